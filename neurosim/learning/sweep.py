@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from statistics import median
@@ -20,6 +20,7 @@ from neurosim.learning.scores import SET_SCORES, Tally
 from neurosim.learning.trainer import Trainer
 from neurosim.learning.training import Plan
 from neurosim.learning.watching import Watch, watching
+from neurosim.learning.workers import spread
 from neurosim.validation import Count, Schema, validated
 
 MOST_RUNS = 100_000
@@ -137,7 +138,7 @@ class Sweep:
             work = sum(s.work / (500 if s.side_by_side else 30) for s in self.settings)
         worth_sharing = len(jobs) > 1 and work > 3 * WORTH_COMPILING
         with watching(len(jobs), "job", patient=False) as watch:
-            results = _spread([job for _, job in jobs], worth_sharing, engine, cluster)
+            results = spread([job for _, job in jobs], worth_sharing, engine, cluster)
             for done, ((setting, _), runs) in enumerate(zip(jobs, results, strict=True), start=1):
                 setting.runs += runs
                 watch.reached(done)
@@ -174,37 +175,3 @@ class _Job:
             return [Run(run.seed, "diverged", curve=run.curve)]
         run.stop, run.done = ended.stop, ended.done
         return [run]
-
-
-def _spread(
-    jobs: list[_Job], worth_sharing: bool, engine: EngineName, cluster: str | None
-) -> Iterator[list[Run]]:
-    """The jobs' results in order: from here, from all the cores, or from a Dask cluster."""
-    if cluster:
-        with _client(cluster) as client:
-            futures = [client.submit(job.__call__, pure=False) for job in jobs]
-            yield from (future.result() for future in futures)
-    elif worth_sharing:
-        from joblib import Parallel, delayed
-
-        # The kernel lets go of the interpreter's lock, and threads need no start-up.
-        abandoned = threading.Event() if engine == "compiled" else None
-        share = Parallel(-1, prefer="threads" if abandoned else "processes", return_as="generator")
-        try:
-            yield from share(delayed(job)(abandoned) for job in jobs)
-        finally:
-            if abandoned:
-                abandoned.set()
-    else:
-        yield from (job() for job in jobs)
-
-
-def _client(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('a cluster needs Dask. In the clone, run: pip install ".[dask]"') from None
-    try:
-        return Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
