@@ -2,10 +2,13 @@
 
 import io
 import os
+import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from neurosim.errors import InputError, unknown
+from neurosim.seals import EXERCISE, MODEL, is_ours, sealed
 
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -13,6 +16,10 @@ _ENCODINGS = (
     *("cp932", "euc-jp", "cp949", "gb18030", "big5"),
 )
 """The usual ones. Among all that exist, a few accents in a table are too little to choose by."""
+
+
+class FolderError(InputError):
+    """No file can be written there, whatever its name."""
 
 
 def read_bytes(path: Path, megabytes: int) -> bytes:
@@ -40,15 +47,19 @@ def text_of(content: bytes, file: str) -> str:
     return text.replace("\0", "").replace("\xa0", " ").removesuffix("\x1a").lstrip("\ufeff")
 
 
-def write_whole(path: Path, content: bytes, keep: Iterable[Path] = ()) -> None:
+def write_whole(
+    path: Path, content: bytes, keep: Iterable[Path] = (), kind: str | None = None
+) -> None:
     """Write beside the file and then rename, so that it is never seen half written."""
-    check_writable(path, keep)
-    path = path.resolve()
+    check_writable(path, keep, kind, content)
+    content, path = sealed(content, kind or path.suffix.lower()), path.resolve()
     draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
+                if path.exists():
+                    _give_permissions(draft, path.stat())
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -59,15 +70,53 @@ def write_whole(path: Path, content: bytes, keep: Iterable[Path] = ()) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
 
 
-def check_writable(path: Path, keep: Iterable[Path]) -> None:
-    """`keep` are the files that the run reads."""
-    if path.exists() and any(other.exists() and path.samefile(other) for other in keep):
-        raise InputError(f"{path} is one of this run's own inputs. Choose another name.")
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
-    if (path.exists() and not path.is_file()) or not folder.is_dir():
-        raise InputError(f"{path} cannot be a file. Choose another name.")
-    if not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write in {folder}. Choose another folder.")
+def _give_permissions(path: Path, old: os.stat_result) -> None:
+    """As far as this user and this file system allow."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(path, -1, old.st_gid)
+            os.chown(path, old.st_uid, -1)
+    with suppress(OSError):
+        path.chmod(stat.S_IMODE(old.st_mode))
+
+
+def check_writable(
+    path: Path, keep: Iterable[Path], kind: str | None = None, content: bytes | None = None
+) -> None:
+    """Refuse to replace anything but an empty file, `content` itself, or our own of this `kind`.
+
+    `keep` are the files that the run reads. `kind` is by default the path's ending.
+    """
+    try:
+        if path.exists() and any(other.exists() and path.samefile(other) for other in keep):
+            raise InputError(f"{path} is one of this run's own inputs. Choose another name.")
+        folder = next((p for p in path.resolve().parents if p.exists()), path)
+        if (path.exists() and not path.is_file()) or not folder.is_dir():
+            raise InputError(f"{path} cannot be a file. Choose another name.")
+        if not os.access(folder, os.W_OK):
+            raise FolderError(f"cannot write in {folder}. Choose another folder.")
+        if path.exists():
+            _check_replaceable(path, kind or path.suffix.lower(), content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+
+
+def _check_replaceable(path: Path, kind: str, content: bytes | None) -> None:
+    # The mode counts too, since `access` lets root write anything.
+    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise InputError(f"{path} is read-only. Choose another name, or make it writable.")
+    if not (holds(path, b"") or holds(path, content) or is_ours(path, kind)):
+        edited = "has been edited, or holds other work"
+        why = {MODEL: "is not a neurosim model", EXERCISE: "holds another exercise, or your edits"}
+        raise InputError(
+            f"{path} {why.get(kind, edited)}, so it is not replaced. "
+            "Write somewhere else, or delete it first."
+        )
+
+
+def holds(path: Path, content: bytes | None) -> bool:
+    same_size = content is not None and path.is_file() and path.stat().st_size == len(content)
+    return same_size and path.read_bytes() == content
 
 
 def inside(folder: Path, name: str) -> Path:

@@ -28,6 +28,7 @@ from neurosim.learning.gradcheck import gradcheck
 from neurosim.learning.origin import Copier, Origin
 from neurosim.learning.sweep import Sweep
 from neurosim.learning.trainer import Trainer
+from neurosim.seals import MODEL
 from neurosim.validation import Count, validated
 from neurosim.views import data_tables, run_tables, show, sweep_tables
 from neurosim.views.blocks import Block, Picture, Table, Text
@@ -296,7 +297,7 @@ class Simulation:
         """Write the network, its learning keys and its encodings as JSON."""
         self.trainer.scheduler.require_finished("update")
         content = models.as_json(self.network, self.settings, self.data.encoding)
-        write_whole(Path(path), content, keep=self.data.files)
+        write_whole(Path(path), content, self.data.files, MODEL)
         return Text(f"Saved the model to {path}.")
 
     def expect(self, values: Mapping[str, Any]) -> Table:

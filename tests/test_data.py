@@ -195,11 +195,13 @@ def test_a_failed_save_leaves_the_old_model(mazur, tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "m.json").write_text("old")
+    mazur.save(tmp_path / "m.json")
+    old = (tmp_path / "m.json").read_text()
+    mazur.train(1)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(neurosim.InputError, match="No space"):
         mazur.save(tmp_path / "m.json")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [old]
 
 
 def test_train_predict_and_the_written_scenario(frame, command, tmp_path):
@@ -218,7 +220,8 @@ def test_train_predict_and_the_written_scenario(frame, command, tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_ctrl_c_keeps_what_was_learnt_and_any_earlier_model(frame, tmp_path):
     frame.to_csv(tmp_path / "trees.csv", index=False)
-    (tmp_path / "m.json").write_text("earlier")
+    neurosim.load("mazur").save(tmp_path / "m.json")
+    earlier = (tmp_path / "m.json").read_text()
     arguments = "-m neurosim train trees.csv --hidden 3 --epochs 999999999 --save m.json"
     with subprocess.Popen(
         [sys.executable, *arguments.split()], cwd=tmp_path, stdout=subprocess.PIPE
@@ -227,6 +230,6 @@ def test_ctrl_c_keeps_what_was_learnt_and_any_earlier_model(frame, tmp_path):
         time.sleep(2)
         process.send_signal(signal.SIGINT)
         process.communicate(timeout=120)
-    assert (process.returncode, (tmp_path / "m.json").read_text()) == (130, "earlier")
+    assert (process.returncode, (tmp_path / "m.json").read_text()) == (130, earlier)
     model = neurosim.load(tmp_path / "m.interrupted.json")
     assert any(model.network[name].b for name in model.network.O)

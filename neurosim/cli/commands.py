@@ -4,15 +4,25 @@ import io
 import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from neurosim import __version__
 from neurosim.cli import data_commands, teaching_commands, working_commands
-from neurosim.cli.output import engine_option, format_options, tell, write
+from neurosim.cli.output import (
+    CUT_SHORT,
+    Outlet,
+    engine_option,
+    format_options,
+    outlasting_output,
+    output_is_lost,
+    tell,
+    write,
+)
 from neurosim.errors import InputError, NeurosimError, NeurosimWarning
-from neurosim.files import write_whole
+from neurosim.files import holds, write_whole
 from neurosim.learning.evaluation import EngineName
 from neurosim.scenario import lessons
 from neurosim.scenario.document import Document
@@ -46,20 +56,32 @@ def run(
     pictures = ".pdf" if format == "latex" else ".svg"
     opened = [Scenario(name, overrides, out, engine, cluster, pictures) for name in scenarios]
 
+    cut_short = False
+
     def blocks() -> Iterator[Block]:
+        nonlocal cut_short
         failures = []
         for scenario in opened:
+            rescues.enter_context(scenario.rescuing())
+            writes_files = scenario.writes_files
             try:
-                yield from scenario.run()
+                for block in scenario.run():
+                    yield block
+                    if output_is_lost() and not writes_files:
+                        cut_short = True
+                        break
             except NeurosimError as failure:
                 failures.append(failure)
+            rescues.close()
         if failures:
             *others, worst = sorted(failures, key=lambda failure: failure.exit_status)
             for other in others:
                 tell(other)
             raise worst
 
-    write(blocks(), format, max(s.spec.digits for s in opened) if digits is None else digits)
+    with outlasting_output(), ExitStack() as rescues:
+        write(blocks(), format, max(s.spec.digits for s in opened) if digits is None else digits)
+    sys.exit(CUT_SHORT if cut_short else 0)
 
 
 @cli.command("list")
@@ -87,12 +109,11 @@ def new(name: str, file: Path | None) -> None:
     data = Document(text, name).content.get("data", {}).values()
     needed = [lessons.FOLDER / value for value in data if str(value).endswith(".csv")]
     for source in needed:
-        if (
-            copy := file.parent / source.name
-        ).exists() and copy.read_bytes() != source.read_bytes():
+        if (copy := file.parent / source.name).exists() and not holds(copy, source.read_bytes()):
             raise InputError(f"the lesson needs a {copy} that is not yours. Use another folder.")
     for source in needed:
-        write_whole(file.parent / source.name, source.read_bytes())
+        if not (copy := file.parent / source.name).exists():
+            write_whole(copy, source.read_bytes())
     write_whole(file, text)
     click.echo(f"Wrote {file}. Run it with `neurosim run {file}`.")
 
@@ -110,15 +131,16 @@ for command in (
 
 
 def start() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    for name in ("stdout", "stderr"):
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            setattr(sys, name, Outlet(stream, essential=name == "stdout"))
     warnings.simplefilter("default", NeurosimWarning)
     warnings.showwarning = lambda message, *_, **__: tell(f"Note: {message}")
     try:
         sys.exit(cli.main(prog_name="neurosim", standalone_mode=False))
-    except click.Abort:
-        raise KeyboardInterrupt from None
+    except click.Abort as abort:
+        stop = abort.__cause__
+        raise (stop if isinstance(stop, KeyboardInterrupt) else KeyboardInterrupt()) from None
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)

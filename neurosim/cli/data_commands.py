@@ -8,11 +8,12 @@ from typing import Any
 import click
 import yaml
 
-from neurosim.cli.output import Command, engine_option, format_options, write
+from neurosim.cli.output import Command, engine_option, format_options, outlasting_output, write
 from neurosim.errors import InputError
 from neurosim.files import check_writable, write_whole
 from neurosim.scenario.fitting import recipe
-from neurosim.scenario.runner import Scenario, load, rescue
+from neurosim.scenario.runner import Scenario, load
+from neurosim.seals import MODEL
 from neurosim.views.blocks import Block, Text
 
 FILE = click.Path(path_type=Path)
@@ -86,27 +87,35 @@ def train(
     """Learn from a data file, and score the result on rows that were held out."""
     keys |= {key: list(keys[key]) or None for key in ("target", "ignore")}
     engine = keys.pop("engine")
-    content = recipe(data, **keys)
-    opened = Scenario(content, engine=engine)
-    for path in filter(None, [save, scenario]):
-        check_writable(path, opened.inputs)
     if scenario and (scenario.exists() or (save and save.resolve() == scenario.resolve())):
         raise InputError(f"{scenario} is taken, and may hold your edits. Choose another name.")
+    inputs = [Path(name) for name in (data, keys["test"], keys["validation"]) if name]
+    if scenario:
+        check_writable(scenario, inputs)
+    if save:
+        check_writable(save, inputs, MODEL)
+    content = recipe(data, **keys)
+    opened = Scenario(content, engine=engine)
+    if save:
+        opened.save_at_end(save)
 
     def blocks() -> Iterator[Block]:
         if scenario:
-            write_whole(scenario, _as_yaml(content, data, scenario))
+            write_whole(scenario, _as_yaml(content, data, scenario), kind="scenario")
             yield Text(f"Wrote the scenario to {scenario}.")
-        try:
-            yield from opened.run()
-        except KeyboardInterrupt:
-            if save:
-                yield rescue(opened.sim, save)
-            raise
-        if save:
-            yield opened.sim.save(save)
+        yield from opened.run()
 
-    write(blocks(), format, digits)
+    with outlasting_output(bool(save or scenario)), opened.rescuing():
+        write(blocks(), format, digits)
+
+
+def path_from(folder: str, file: str) -> str:
+    """With forward slashes, which every system reads. Both are absolute."""
+    try:
+        return os.path.relpath(file, folder).replace(os.path.sep, "/")
+    except ValueError:
+        # On Windows no relative path leads to another drive.
+        return file.replace(os.path.sep, "/")
 
 
 def _as_yaml(content: dict[str, Any], data: str, scenario: Path) -> bytes:
@@ -114,7 +123,7 @@ def _as_yaml(content: dict[str, Any], data: str, scenario: Path) -> bytes:
     keys = content["data"] | {"file": data}
     for key in ("file", "test", "validation"):
         if isinstance(keys.get(key), str) and Path(keys[key]).is_file():
-            keys[key] = os.path.relpath(Path(keys[key]).resolve(), scenario.resolve().parent)
+            keys[key] = path_from(str(scenario.resolve().parent), str(Path(keys[key]).resolve()))
     text = yaml.safe_dump(
         content | {"data": keys}, sort_keys=False, allow_unicode=True, default_flow_style=None
     )

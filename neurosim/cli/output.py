@@ -1,7 +1,12 @@
 """Results to standard output, and everything else to standard error."""
 
+import errno
+import io
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
@@ -21,6 +26,62 @@ def format_options(command: Command) -> Command:
 
 
 engine_option = click.option("--engine", type=click.Choice(get_args(EngineName)), default="auto")
+
+
+CUT_SHORT = 141
+"""The status that a shell gives a program which a closed pipe has ended."""
+
+
+class Outlet:
+    """A standard stream whose reader may go away, as `head` does, or whose disk may fill up."""
+
+    def __init__(self, stream: io.TextIOWrapper, essential: bool) -> None:
+        """Losing an `essential` one ends the command."""
+        stream.reconfigure(encoding="utf-8", errors="replace")
+        self._stream, self.essential = stream, essential
+        self.failure: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            self.failure = error
+            # What is still in the buffer must have somewhere to go.
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+        if self.failure and self.essential and text:
+            self.report()
+            sys.exit(CUT_SHORT)
+        return len(text)
+
+    def report(self) -> None:
+        """Raise a failure other than a closed pipe, which Windows calls an invalid argument."""
+        if self.failure and self.failure.errno not in (errno.EPIPE, errno.EINVAL):
+            raise self.failure
+
+
+@contextmanager
+def outlasting_output(writes_files: bool = True) -> Iterator[None]:
+    """Work that writes files goes on to its end, even if nobody reads what it shows."""
+    outlet: object = sys.stdout
+    if not (writes_files and isinstance(outlet, Outlet)):
+        yield
+        return
+    before, outlet.essential = outlet.essential, False
+    try:
+        yield
+    finally:
+        outlet.essential = before
+    outlet.report()
+
+
+def output_is_lost() -> bool:
+    outlet: object = sys.stdout
+    return isinstance(outlet, Outlet) and outlet.failure is not None
 
 
 def tell(message: object) -> None:
@@ -44,6 +105,5 @@ def write(blocks: Iterable[Block], format: str, digits: int | None) -> None:
 
     for piece in writer(format, 4 if digits is None else digits).document(until_stopped()):
         sys.stdout.write(piece)
-        sys.stdout.flush()
     if stopped:
         raise stopped[0]

@@ -17,6 +17,7 @@ from neurosim.errors import DivergenceError, InputError, counted, listed
 from neurosim.files import check_writable, write_whole
 from neurosim.scenario.runner import Scenario, Source
 from neurosim.scenario.updates import run_updates
+from neurosim.seals import EXERCISE
 from neurosim.simulation import Simulation
 from neurosim.teaching import moodle
 from neurosim.teaching.marking import Marker
@@ -251,8 +252,15 @@ def exercise(
         raise InputError(f"count is from 1 to {MOST_VARIANTS:,}, and decimals from 1 to 9.")
     opened = Scenario(scenario, engine="objects")
     stem = opened.path.stem if opened.path else "exercise"
-    files: dict[str, bytes] = {}
-    for_moodle = []
+    files: dict[Path, bytes] = {}
+    for_moodle, quiz = [], Path(out, f"{stem}-moodle.xml")
+    check_writable(quiz, opened.inputs)
+
+    def add(name: str, text: str) -> None:
+        path = Path(out, name)
+        files[path] = text.encode()
+        check_writable(path, opened.inputs, _kind(path), files[path])
+
     with opened.document.placing():
         maker = _Maker(opened, decimals)
     for number, variant in enumerate(
@@ -262,7 +270,7 @@ def exercise(
         text = yaml.safe_dump(
             variant.keys, sort_keys=False, allow_unicode=True, default_flow_style=None
         )
-        files[f"{name}.yaml"] = text.encode()
+        add(f"{name}.yaml", text)
         worked = [part for block in _worked(variant) for part in parts(block)]
         documents = {
             "question": [Text(title, "title"), *given, _answers(variant, False)],
@@ -270,18 +278,15 @@ def exercise(
         }
         for kind, blocks in documents.items():
             for ending, format in [("md", "markdown"), ("tex", "latex")]:
-                files[f"{name}-{kind}.{ending}"] = "".join(
-                    writer(format, decimals).document(blocks)
-                ).encode()
+                add(f"{name}-{kind}.{ending}", "".join(writer(format, decimals).document(blocks)))
         for_moodle.append((title, given, list(_questions(variant))))
-    files[f"{stem}-moodle.xml"] = moodle.quiz(opened.spec.title or stem, for_moodle)
+    files[quiz] = moodle.quiz(opened.spec.title or stem, for_moodle)
 
-    paths = {Path(out, name): content for name, content in files.items()}
-    for path, content in paths.items():
-        check_writable(path, opened.inputs)
-        # An earlier set may already have been handed out, and its keys must not be lost.
-        if path.suffix != ".xml" and path.exists() and path.read_bytes() != content:
-            raise InputError(f"{path} holds another exercise. Choose another folder with --out.")
-    for path, content in paths.items():
-        write_whole(path, content)
-    return list(paths)
+    for path, content in files.items():
+        write_whole(path, content, kind=_kind(path))
+    return list(files)
+
+
+def _kind(path: Path) -> str:
+    """An earlier set may have been handed out, so only its Moodle file gives way to another."""
+    return ".xml" if path.suffix == ".xml" else EXERCISE

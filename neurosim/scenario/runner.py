@@ -1,7 +1,9 @@
 """Opening a scenario and running its steps."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +14,9 @@ from neurosim.learning.models import is_model
 from neurosim.scenario.building import build, rebuild
 from neurosim.scenario.document import MOST_MEGABYTES, Document
 from neurosim.scenario.lessons import locate
+from neurosim.scenario.rescue import rescue
 from neurosim.scenario.schema import ScenarioSpec
-from neurosim.scenario.steps import Place, Rehearsal, unrolled, usual_steps
+from neurosim.scenario.steps import Place, Rehearsal, Step, distinct, unrolled, usual_steps
 from neurosim.simulation import Simulation
 from neurosim.validation import validated
 from neurosim.views import data_tables
@@ -62,8 +65,24 @@ class Scenario:
             place = Place(out, self.inputs, picture, min(self.spec.digits, 4), cluster)
             rehearsal = Rehearsal(self.sim, place)
             self.steps = rehearsal.steps(self.spec.steps or usual_steps(self.sim))
-            self.saves = rehearsal.saves
+        self._steps_done = 0
         self.sim.own_updates = partial(_own_updates, source, overrides, out)
+
+    @property
+    def writes_files(self) -> bool:
+        return any(step.file for step in distinct(self.steps))
+
+    def save_at_end(self, path: Path) -> None:
+        self.steps.append(Step("save", (), partial(self.sim.save, path), path))
+
+    @contextmanager
+    def rescuing(self) -> Iterator[None]:
+        """Goes round `run` and whatever shows its blocks, since a stop may come in either."""
+        try:
+            yield
+        except KeyboardInterrupt as stop:
+            rescue(self.sim, islice(unrolled(self.steps), self._steps_done, None), stop)
+            raise
 
     def run(self) -> Iterator[Block]:
         """Yield what the steps show. Failed expectations are raised once all the steps have run."""
@@ -73,7 +92,7 @@ class Scenario:
         if about := data_tables.summary(self.sim.data):
             yield about
         failures: list[ExpectationError] = []
-        stated = self.sim.settings
+        stated, self._steps_done = self.sim.settings, 0
         for step in unrolled(self.steps):
             if step.name not in ("set", "reset", "say") and self.sim.settings != stated:
                 stated = self.sim.settings
@@ -87,10 +106,7 @@ class Scenario:
             except DivergenceError as error:
                 error.message = f"{step.name} diverged: {error.message}"
                 raise
-            except KeyboardInterrupt:
-                if step.name == "train" and self.saves:
-                    yield rescue(self.sim, self.saves[-1])
-                raise
+            self._steps_done += 1
             if block is not None:
                 yield block
         if failures:
@@ -124,13 +140,6 @@ def _override(content: dict[str, Any], override: str) -> None:
     getattr(content, "lines", {}).pop(key, None)
 
 
-def rescue(sim: Simulation, path: Path) -> Text:
-    """Save what was learnt before Ctrl-C, but not over a model that may be a finished one."""
-    if sim.trainer.scheduler.phase == "update":
-        sim.trainer.scheduler.finish()
-    return sim.save(path.with_suffix(".interrupted.json") if path.exists() else path)
-
-
 def _simulation(spec: ScenarioSpec, folder: Path, engine: EngineName) -> Simulation:
     for key in spec.learning or {}:
         if key not in LEARNING_KEYS:
@@ -162,5 +171,6 @@ def load(scenario: Source, engine: EngineName = "auto") -> Simulation:
 def run(scenario: Source, out: str | Path = ".", engine: EngineName = "auto") -> Simulation:
     """Run a scenario's steps. What they show is in the simulation's `report`."""
     opened = Scenario(scenario, out=Path(out), engine=engine)
-    opened.sim.report.extend(opened.run())
+    with opened.rescuing():
+        opened.sim.report.extend(opened.run())
     return opened.sim

@@ -9,14 +9,15 @@ from typing import Any
 
 from neurosim.data.rows import RowSpec
 from neurosim.errors import ExpectationError, InputError, Key, OrderError, unknown, within
-from neurosim.files import check_writable, inside
+from neurosim.files import FolderError, check_writable, inside
 from neurosim.learning.evaluation import require_targets
 from neurosim.learning.gradcheck import require_gradients
 from neurosim.learning.training import Plan, check_can_train
+from neurosim.seals import MODEL
 from neurosim.simulation import Simulation
 from neurosim.validation import Count, Schema, validated
 from neurosim.views import show
-from neurosim.views.blocks import PICTURE_ENDINGS, Block
+from neurosim.views.blocks import PICTURE_ENDINGS, Block, Text
 from neurosim.working.changes import Changes
 from neurosim.working.expectation import Expectation
 from neurosim.working.quantity import SETS, Quantity
@@ -30,6 +31,8 @@ class Step:
     name: str
     at: tuple[Key, ...]
     action: Action
+    file: Path | None = None
+    """What it writes."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,8 @@ class Rehearsal:
     def __init__(self, sim: Simulation, place: Place) -> None:
         self.sim, self.place = sim, place
         self.pictures: Counter[str] = Counter()
-        self.saves: list[Path] = []
+        self.file: Path | None = None
+        """What the step being checked writes."""
         self.done: builtins.set[str] = set()
         """The phases that may have run by then, and "gathered" if an update would have work."""
         self.settings = sim.settings
@@ -109,7 +113,9 @@ class Rehearsal:
                     if name == "repeat":
                         steps.append(self._loop(argument, here))
                     else:
-                        steps.append(Step(name, here, getattr(self, name)(argument)))
+                        self.file = None
+                        action = getattr(self, name)(argument)
+                        steps.append(Step(name, here, action, self.file))
         return steps
 
     def _loop(self, argument: Any, at: tuple[Key, ...]) -> Loop:
@@ -263,11 +269,12 @@ class Rehearsal:
         require_gradients(self.sim.network, self.settings)
         return self.sim.gradcheck
 
-    def _file(self, name: Any, endings: Sequence[str]) -> Path:
+    def _file(self, name: Any, endings: Sequence[str], kind: str | None = None) -> Path:
         if not isinstance(name, str) or not name.lower().endswith(tuple(endings)):
             raise InputError(f"give the name of a file that ends in {' or '.join(endings)}.")
         path = inside(self.place.out, name)
-        check_writable(path, self.place.keep)
+        check_writable(path, self.place.keep, kind)
+        self.file = path
         return path
 
     def plot(self, argument: Any) -> Action:
@@ -283,7 +290,14 @@ class Rehearsal:
         self.pictures[request.kind] += 1
         again = f"-{self.pictures[request.kind]}" * (self.pictures[request.kind] > 1)
         usual = (request.kind + again).join(self.place.picture.rsplit("{}", 1))
-        path = self._file(request.file or usual, PICTURE_ENDINGS)
+        try:
+            path = self._file(request.file or usual, PICTURE_ENDINGS)
+        except FolderError:
+            note = Text(
+                f"Picture ({request.kind}) not written, as its folder is read-only. "
+                "Choose another with --out."
+            )
+            return lambda: note
 
         def draw() -> Block:
             picture = plot.plot(self.sim.history, request, self.place.digits)
@@ -293,8 +307,7 @@ class Rehearsal:
         return draw
 
     def save(self, argument: Any) -> Action:
-        path = self._file(argument, [".json"])
-        self.saves.append(path)
+        path = self._file(argument, [".json"], MODEL)
         return lambda: self.sim.save(path)
 
     def say(self, argument: Any) -> Action:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from neurosim.errors import unknown
-from neurosim.files import write_whole
+from neurosim.files import check_writable, write_whole
 
 if TYPE_CHECKING:
     from neurosim.working.derivation import Step
@@ -103,7 +103,8 @@ class Picture(Block):
         path = Path(file)
         if (ending := path.suffix.lower()) not in PICTURE_ENDINGS:
             raise unknown("ending for a picture", ending, PICTURE_ENDINGS)
-        write_whole(path, self.render(ending[1:]), keep)
+        check_writable(path, keep)
+        write_whole(path, self.render(ending[1:]))
         self.file = path
 
 

@@ -1,0 +1,34 @@
+"""Keeping what was learnt when a run is stopped."""
+
+from collections.abc import Iterable
+from itertools import chain, count
+
+from neurosim.errors import NeurosimError
+from neurosim.learning.watching import uninterrupted
+from neurosim.scenario.steps import Step
+from neurosim.simulation import Simulation
+
+
+def rescue(sim: Simulation, steps_left: Iterable[Step], stop: KeyboardInterrupt) -> None:
+    """Save under the name that this learning was heading for, and say so in a note on `stop`.
+
+    A file of that name may be a finished model, so it is never replaced.
+    """
+    with uninterrupted():
+        end = next((step for step in steps_left if step.name in ("save", "reset")), None)
+        if end is None or end.file is None:
+            return
+        meant, scheduler = end.file, sim.trainer.scheduler
+        if not scheduler.updates:
+            stop.add_note(f"Nothing had been learnt yet, so {meant} was not written.")
+            return
+        if scheduler.phase == "update" and scheduler.waiting and scheduler.last_update:
+            # The stop may have come between two weights of a unit, so finishing is not safe.
+            scheduler.waiting.clear()
+            sim.trainer.restore(scheduler.last_update.weights)
+        endings = chain([".interrupted.json"], (f".interrupted-{n}.json" for n in count(2)))
+        names = chain([meant], map(meant.with_suffix, endings))
+        try:
+            stop.add_note(sim.save(next(name for name in names if not name.exists())).text)
+        except NeurosimError as error:
+            stop.add_note(f"The model could not be saved: {error}")
