@@ -13,7 +13,11 @@ FUNCTIONS = {
     "linear": lambda s, k=1: k * s,
     "relu": lambda s: max(s, 0),
     "leaky_relu": lambda s, leak=0.01: max(s, leak * s),
+    "exp": math.exp,
 }
+MIXED = [kind for kind in FUNCTIONS if kind != "exp"]
+"""Training overflows where one exp feeds another, so a case has them only if it asks."""
+OPTIONS = {"leaky_relu": "leak", "relu": None, "exp": None, "softmax": None}
 SQUARED = ["half_squared", "squared", "mean_squared"]
 OUTPUTS_AND_LOSSES = [
     *[(output, loss) for output in FUNCTIONS for loss in SQUARED],
@@ -95,8 +99,8 @@ def random_case(seed, output="sigmoid", hidden=None, rows=3):
         order[:-1] = random.sample(order[:-1], len(order) - 1)
     activations, values = {}, {}
     for place, name in enumerate(order):
-        kind = output if name in outputs else hidden or random.choice(list(FUNCTIONS))
-        option = {"leaky_relu": "leak", "relu": None, "softmax": None}.get(kind, "steepness")
+        kind = output if name in outputs else hidden or random.choice(MIXED)
+        option = OPTIONS.get(kind, "steepness")
         options = {option: random.uniform(0.3, 0.9)} if option and random.random() < 0.5 else {}
         activations[name] = kind, options
         earlier = inputs + [u for u in order[:place] if activations[u][0] != "softmax"]
@@ -105,7 +109,8 @@ def random_case(seed, output="sigmoid", hidden=None, rows=3):
             if random.random() < chance:
                 values[source, name] = random.uniform(-1, 1)
         # Rectifiers mostly start switched on, or there would be no gradient to check.
-        values[None, name] = random.uniform(-1, 1) + 1.5 * (kind == "relu")
+        # An exp starts small, or its size would swamp the other gradients.
+        values[None, name] = random.uniform(-1, 1) + {"relu": 1.5, "exp": -2}.get(kind, 0)
     declared = random.sample(order, len(order))
     outputs = [name for name in declared if name in outputs]
     data = []

@@ -37,6 +37,17 @@ def test_an_opened_mlp_gives_equal_outputs(activation, task):
     assert (weights[1], biases[2]) == (model.coefs_[1].T.tolist(), model.intercepts_[2].tolist())
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("engine", ["objects", "compiled"])
+@pytest.mark.parametrize("counts", [CLASSES, np.c_[CLASSES, 7 - CLASSES]], ids=["one", "two"])
+def test_an_opened_poisson_regressor_gives_equal_counts(engine, counts):
+    model = MLPRegressor(loss="poisson", hidden_layer_sizes=[5], max_iter=20, random_state=0)
+    expected = model.fit(X, counts).predict(X).reshape(len(X), -1)
+    sim = neurosim.Simulation(network := from_mlp(model), (X, None), engine=engine)
+    outputs = np.transpose([sim.show("predictions")[f"y[{name}]"] for name in network.O])
+    assert outputs == pytest.approx(expected, rel=1e-12)
+
+
 def test_matrices_cannot_hold_a_skip_connection():
     with pytest.raises(neurosim.InputError, match="o does not keep to layers"):
         neurosim.load("xor-skip").network.to_matrices()

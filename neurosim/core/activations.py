@@ -54,6 +54,14 @@ def rectifier_slope(s: float, y: float, leak: float) -> float:
     return 1.0 if s > 0 else leak
 
 
+def exponential(s: float, k: float) -> float:
+    return exp(s)
+
+
+def exponential_slope(s: float, y: float, k: float) -> float:
+    return y
+
+
 def softmax(s: float, L: float) -> float:
     """y = exp(s)/Σ exp(s[o]). In place of a constant it takes L = ln Σ exp(s[o])."""
     return exp(s - L)
@@ -114,6 +122,7 @@ ACTIVATIONS = {
         Activation("linear", linear, linear_slope),
         Activation("relu", rectifier, rectifier_slope, 0, inf, None, 0.0, True),
         Activation("leaky_relu", rectifier, rectifier_slope, -inf, inf, "leak", 0.01, True),
+        Activation("exp", exponential, exponential_slope, 0, inf, None),
         # An output's softmax, with the other outputs held still, has the sigmoid's slope.
         Activation("softmax", softmax, sigmoid_slope, 0, 1, None),
         Activation("step", step_from_zero, None, 0, 1, "low", 0.0, True),
