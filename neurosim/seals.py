@@ -10,7 +10,7 @@ import zlib
 from pathlib import Path
 
 MODEL, EXERCISE = "model", "exercise"
-"""The other kinds are named by their ending. One with no seal, but for a model, stays."""
+"""The other kinds are named by their ending."""
 
 _WORDS = b"Written by neurosim. Seal: "
 _MOST_BYTES = 500 * 10**6
@@ -33,6 +33,7 @@ _UNSEALED = {
     ".pdf": rb"(?!.*/CreationDate).*/Creator \(Matplotlib v",
     ".dot": rb"digraph network \{\n  rankdir=LR;\n  node \[[^\n]*\n[^\n]*, set=[IHO]",
     ".graphml": rb'.{,800}attr.name="bias".{,99}attr.name="activation".{,99}attr.name="set"',
+    ".xml": rb".{,200}<text>\$course\$/[^\n]*/Exercise 1</text>.{,200}<text>Exercise 1: ",
 }
 """How a file of each kind looks when it has no seal."""
 
@@ -54,8 +55,11 @@ def _seal(body: bytes, kind: str) -> bytes:
     return _COMMENTS[".tex" if kind == ".pdf" else kind] % words
 
 
-def is_ours(path: Path, kind: str) -> bool:
-    """Whether neurosim wrote this file as that kind, and no edit of it can be seen."""
+def is_ours(path: Path, kind: str, new: bytes | None = None) -> bool:
+    """Whether neurosim wrote this file as that kind, and no edit of it can be seen.
+
+    A quiz with no seal is taken for unedited only if all its questions are in the `new` one.
+    """
     if kind == MODEL:
         with path.open("rb") as file:
             return bool(re.match(rb'\s*\{\s*"format":\s*"neurosim-model"', file.read(200)))
@@ -70,6 +74,8 @@ def is_ours(path: Path, kind: str) -> bool:
         return content == body + _seal(body, kind)
     if kind == ".xlsx":
         return _is_unsealed_workbook(content)
+    if kind == ".xml" and new is not None:
+        return new.startswith(content.removesuffix(b"</quiz>\n"))
     return kind in _UNSEALED and bool(re.match(_UNSEALED[kind], content, re.DOTALL))
 
 

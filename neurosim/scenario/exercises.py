@@ -281,6 +281,7 @@ def exercise(
                 add(f"{name}-{kind}.{ending}", "".join(writer(format, decimals).document(blocks)))
         for_moodle.append((title, given, list(_questions(variant))))
     files[quiz] = moodle.quiz(opened.spec.title or stem, for_moodle)
+    check_writable(quiz, opened.inputs, content=files[quiz])
 
     for path, content in files.items():
         write_whole(path, content, kind=_kind(path))
