@@ -39,6 +39,8 @@ class DivergenceError(NeurosimError):
     """A value stopped being a finite number."""
 
     exit_status = 1
+    diagnosed = False
+    """Whether the message says yet where it happened, and why."""
 
 
 class ExpectationError(NeurosimError, AssertionError):

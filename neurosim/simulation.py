@@ -1,8 +1,9 @@
 """The public face. Each step of a scenario is a method of the same name."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -10,8 +11,9 @@ from neurosim.core.network import Network
 from neurosim.core.settings import Settings
 from neurosim.core.unit import Unit
 from neurosim.data.loading import dataset_for
-from neurosim.data.rows import Row, Rows, RowSpec
+from neurosim.data.rows import Dataset, Row, Rows, RowSpec
 from neurosim.errors import (
+    DivergenceError,
     ExpectationError,
     InputError,
     OrderError,
@@ -21,11 +23,13 @@ from neurosim.errors import (
     within,
 )
 from neurosim.files import write_whole
-from neurosim.learning import models, training
-from neurosim.learning.chance import Init, initialise
+from neurosim.learning import models, moves, training
+from neurosim.learning.chance import Init, forget_untouched, initialise
 from neurosim.learning.evaluation import EngineName
 from neurosim.learning.gradcheck import gradcheck
-from neurosim.learning.origin import Copier, Origin
+from neurosim.learning.journal import Journal
+from neurosim.learning.origin import Builder, Copier, Origin
+from neurosim.learning.story import NO_LIMIT, Limit, Story
 from neurosim.learning.sweep import Sweep
 from neurosim.learning.trainer import Trainer
 from neurosim.seals import MODEL
@@ -34,7 +38,7 @@ from neurosim.views import data_tables, run_tables, show, sweep_tables
 from neurosim.views.blocks import Block, Picture, Table, Text
 from neurosim.views.conventions import conventions
 from neurosim.views.numbers import number
-from neurosim.working.changes import LEARNING_KEYS, Changes
+from neurosim.working.changes import LEARNING_KEYS, read_changes
 from neurosim.working.expectation import Expectation
 from neurosim.working.history import History, observe
 from neurosim.working.notation import Notation
@@ -43,7 +47,6 @@ from neurosim.working.values import State, Value
 
 if TYPE_CHECKING:
     from neurosim.teaching.reports import Report
-    from neurosim.working.journal import Entry
 
 
 class Simulation:
@@ -67,55 +70,78 @@ class Simulation:
         network: Network,
         data: Any = None,
         *,
-        seed: int = 0,
+        seed: int | None = None,
         engine: EngineName = "auto",
-        init: Any = "glorot",
-        init_biases: Any = 0,
+        init: Any = None,
+        init_biases: Any = None,
         labels: Mapping[str, str] | None = None,
         notation: Mapping[str, str] | None = None,
+        builder: Builder | None = None,
         **learning: Any,
     ) -> None:
-        self.network, self.seed = network, seed
+        """`builder` is a scenario's way to make the network again in another shape."""
+        self.network, self.seed = network, seed or 0
         if engine not in get_args(EngineName):
             raise unknown("engine", engine, get_args(EngineName))
         self.engine = engine
-        self.own_updates: Callable[[int], list[Entry]] | None = None
-        """A scenario's way to the first so many updates of its own steps."""
         self.report: list[Block] = []
         """What a scenario's steps have shown."""
         self.notation = Notation(network, notation or {}, labels or {})
         with within("data"):
-            self.data = dataset_for(network, data, seed)
+            self.data = dataset_for(network, data, self.seed)
             self.data.check_fits(network)
         with within("learning"):
             usual = {"shuffle": bool(self.data.files) and not network.context}
-            learning = usual | self.notation.learning_keys(learning)
-            self._first_settings = validated(Settings, learning)
-        copier = Copier(network, [parameter.value for parameter in network.parameters()], self.data)
-        self.origin = Origin(copier, learning, validated(Init, init), validated(Init, init_biases))
-        initialise(network.parameters(), self.origin.init, self.origin.init_biases, seed)
-        self._first_weights = [parameter.value for parameter in network.parameters()]
+            settings = validated(Settings, usual | self.notation.learning_keys(learning))
+        inits = (
+            validated(Init, "glorot" if init is None else init),
+            validated(Init, init_biases or 0),
+        )
+        if (seed, init, init_biases) != (None, None, None):
+            forget_untouched(network)
+        parameters = network.parameters()
+        copier = Copier(network, [parameter.value for parameter in parameters], self.data)
+        self._origin = Origin(builder or copier, settings, *inits)
+        drew = initialise(parameters, *inits, self.seed)
+        self._first_weights = [parameter.value for parameter in parameters]
         self._size = len(network), network.connections
-        self._start()
+        self._start(Journal())
+        if drew:
+            network.drawn = self._trainer.scheduler.weights()
         with within("data", "rows"):
             self.trainer.check_rows(self.data.train, self.settings)
         self.trainer.warn_of_targets(self.data.train)
 
-    def _start(self, before: History | None = None) -> None:
-        self._trainer = Trainer(
-            self.network, self._first_settings, self.data, self.seed, self.engine
-        )
-        self._history = History(State(self._trainer, self.notation), before)
-        self.network.driver = self._trainer
+    def _trainer_at_the_start(self, network: Network, data: Dataset, engine: EngineName) -> Trainer:
+        for parameter, value in zip(network.parameters(), self._first_weights, strict=True):
+            parameter.value = value
+        return Trainer(network, self._origin.settings, data, self.seed, engine)
 
-    def _require_units(self) -> None:
+    def _start(self, journal: Journal, before: History | None = None) -> None:
+        self._trainer = self._trainer_at_the_start(self.network, self.data, self.engine)
+        self._history = History(State(self._trainer, self.notation), before)
+        self._journal = journal
+        self._claim = self.network.driver = object()
+        self.network.edited.clear()
+
+    def _require_size(self) -> None:
         if self._size != (len(self.network), self.network.connections):
             raise OrderError("the network has grown since. Make a new Simulation of it.")
-        if self.network.driver is not self._trainer:
+
+    def _require_units(self) -> None:
+        self._require_size()
+        if self.network.driver is not self._claim:
             raise OrderError(
                 "another Simulation has taken over this network, whose units can hold the state "
                 "of only one. Give each its own: Simulation(net.copy(), …)."
             )
+        if edited := self.network.edited:
+            # Assigning to a unit's b is a `set`, with the same checks and the same record.
+            values = {bias.address: bias.value for bias in edited}
+            for bias, old in edited.items():
+                bias.value = old
+            edited.clear()
+            self._by_hand(moves.Set(values=values))
 
     @property
     def trainer(self) -> Trainer:
@@ -148,15 +174,27 @@ class Simulation:
     def __repr__(self) -> str:
         return f"Simulation({self.network}, {counted(self.trainer.scheduler.updates, 'update')})"
 
-    @contextmanager
-    def _by_hand(self) -> Iterator[None]:
-        """A step that history keeps, if it completes an update."""
-        updates = self.trainer.scheduler.updates
-        self.history.mark_start()
-        with self.trainer.diagnosing():
-            yield
-        if self.trainer.scheduler.updates > updates:
-            self.history.record_by_hand()
+    def play(self, move: moves.Move | moves.Reset) -> Block | None:
+        """Make one of the moves of the script that this follows."""
+        if isinstance(move, moves.Reset):
+            self._require_size()
+            self._start(Journal(self._journal.script, self._journal.resets + 1), self._history)
+            return None
+        if isinstance(move, moves.Train):
+            return self._train(move.plan)
+        if isinstance(move, moves.Forward) and isinstance(move.row, Row):
+            self.trainer.warn_of_targets(Rows.of([move.row]))
+        self.history.make(move)
+        self._journal.write(move)
+        return None
+
+    def follow(self, script: moves.Script) -> None:
+        """Take these as the moves that are to come, until one is made by hand."""
+        self._journal.script = script
+
+    def _by_hand(self, move: moves.Move | moves.Reset) -> None:
+        self.play(move)
+        self._journal.depart_from_script()
 
     def checked_row(self, x: Any, d: Any, settings: Settings) -> Row:
         row = validated(RowSpec, {"x": x, "d": d}).fitted(self.network)
@@ -169,44 +207,50 @@ class Simulation:
             chosen: Row | int | None = row
         elif row is None:
             chosen = self.checked_row(x, d, self.settings)
-            self.trainer.warn_of_targets(Rows.of([chosen]))
         else:
             raise InputError("forward takes a row's number, or x=[…] and d=[…].")
-        with self.trainer.diagnosing():
-            self.trainer.forward(chosen)
+        self._by_hand(moves.Forward(chosen))
 
     def backward(self) -> None:
         """Send the error signals back, and gather the gradients."""
-        with self.trainer.diagnosing():
-            self.trainer.backward()
+        self._by_hand(moves.Backward())
 
     def update(self) -> None:
         """Apply all the gradients gathered since the last update."""
-        with self._by_hand():
-            self.trainer.update()
+        self._by_hand(moves.Update())
 
     def advance(self, units: int = 1) -> Unit:
         """Move the scheduler on, from one phase into the next. Returns the last unit visited."""
         for _ in range(validated(Count, units)):
-            with self._by_hand():
-                unit = self.trainer.advance()
-        return unit
+            self._by_hand(moves.Advance())
+        assert self.trainer.visited is not None
+        return self.trainer.visited
 
     def train(self, epochs: int | None = None, **plan: Any) -> Text:
         """Takes `epochs` or `updates`, and `until`, `patience`, `record` and `every`."""
         checked = validated(training.Plan, {"epochs": epochs, **plan})
-        chosen = self.notation.read_all(checked.record) if checked.record else None
-        columns = self.history.columns(bool(checked.epochs), chosen)
-        self.history.mark_start()
-        record = partial(self.history.record_during, columns, bool(checked.every))
-        with self.trainer.diagnosing():
-            ended = training.train(self.trainer, checked, record)
-        self.history.best_epoch = ended.best_epoch
-        return run_tables.outcome(self.state, checked, ended)
+        self._journal.depart_from_script()
+        return self._train(checked)
 
-    def planned_sweep(self, keys: Any) -> tuple[Sweep, list[Quantity]]:
+    def _train(self, plan: training.Plan) -> Text:
+        scheduler = self.trainer.scheduler
+        before = scheduler.updates
+        try:
+            ended = self.history.train(plan)
+        except (KeyboardInterrupt, DivergenceError):
+            if scheduler.updates > before:
+                self._journal.write(moves.Train(plan, interrupted_after=scheduler.updates))
+            raise
+        self._journal.write(moves.Train(plan))
+        return run_tables.outcome(self.state, plan, ended)
+
+    def planned_sweep(
+        self, keys: Any, settings: Settings | None = None
+    ) -> tuple[Sweep, list[Quantity]]:
         """A sweep that has been checked but not run, and what its curves record."""
-        sweep = Sweep(keys, self.origin, self.seed, self.engine)
+        settings = settings or self.settings
+        origin = replace(self._origin, settings=settings, values=dict(self._journal.values_set))
+        sweep = Sweep(keys, origin, self.seed, self.engine)
         with within("record"):
             return sweep, self.notation.read_all(sweep.keys.record or []) or [Quantity("epoch.E")]
 
@@ -219,15 +263,11 @@ class Simulation:
 
     def set(self, values: Mapping[str, Any] | None = None, **learning: Any) -> None:
         """Change weights, biases and learning keys: `set({"W[i1,h1]": 0.2}, rate=0.1)`."""
-        Changes.read({**(values or {}), **learning}, self.notation, self.settings).apply(
-            self.trainer
-        )
+        self._by_hand(read_changes({**(values or {}), **learning}, self.notation, self.settings))
 
     def reset(self) -> None:
         """Go back to the starting weights and settings."""
-        for parameter, value in zip(self.network.parameters(), self._first_weights, strict=True):
-            parameter.value = value
-        self._start(self._history)
+        self._by_hand(moves.Reset())
 
     def repeat(self, times: int, steps: Callable[[], object]) -> None:
         for _ in range(times):
@@ -265,29 +305,30 @@ class Simulation:
     def _repr_html_(self) -> str:
         return self.conventions._repr_html_() + self.plot()._repr_html_()
 
-    def journal(self, count: int) -> "list[Entry]":
-        """The first `count` updates from the start, made on a copy."""
-        from neurosim.working.journal import Entry
+    def copy_at_the_start(self, engine: EngineName = "objects") -> Trainer:
+        self._require_size()
+        return self._trainer_at_the_start(self.network.copy(), replace(self.data, folds=[]), engine)
 
-        if self.own_updates:
-            return self.own_updates(count)
-        trainer, entries = self.origin.trainer(self.seed, {}, "objects"), []
-        training.check_can_train(trainer, training.Plan(updates=count), trainer.settings)
-        scheduler = trainer.scheduler
-        scheduler.rows_kept = trainer.batch_size
-        for _ in range(count):
-            trainer.learn_batch()
-            assert scheduler.last_update is not None
-            entries.append(Entry(scheduler.last_update, scheduler.weights()))
-        return entries
+    def story(self, most: float = inf, limit: Limit = NO_LIMIT, from_now: bool = False) -> Story:
+        """The first `most` updates of its scenario's steps, or of what has been done by hand."""
+        self._require_units()
+        return Story(self._journal, self.copy_at_the_start, most, limit, from_now)
+
+    def history_of(self, trainer: Trainer) -> History:
+        """For a copy, so that it can be shown."""
+        return History(State(trainer, self.notation.over(trainer.network)))
 
     def check(
-        self, answers: Mapping[str, Any] | str | Path, decimals: int | None = None
+        self,
+        answers: Mapping[str, Any] | str | Path,
+        decimals: int | None = None,
+        from_now: bool = False,
     ) -> "Report":
-        """Mark a file of answers, or `{"y[h1]": "0.593"}`, against the first updates."""
+        """Mark a file of answers, or `{"y[h1]": "0.593"}`, against the run's first updates."""
         from neurosim.teaching import reports
 
-        return reports.check(answers, self.journal, self.notation, self.data.train, decimals)
+        story = partial(self.story, from_now=from_now)
+        return reports.check(answers, story, self.notation, self.data.train, decimals)
 
     def predict(self, source: Any, **hints: Any) -> Table:
         """A row for each row of a file, data frame or array. `hints`: header, decimal, sheet."""

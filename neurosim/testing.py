@@ -10,7 +10,7 @@ import numpy as np
 from neurosim.core.layers import layered
 from neurosim.errors import ExpectationError
 from neurosim.simulation import Simulation
-from neurosim.teaching.marking import Marked, Marker
+from neurosim.teaching.marking import Marked, Marker, limit_for
 from neurosim.teaching.mistakes import SLIP
 from neurosim.teaching.worlds import Key
 from neurosim.views.numbers import number
@@ -93,7 +93,9 @@ def _marked(
         for w, value in zip(sim.network.parameters(), values, strict=True)
         if w.source or sim.settings.biases != "none"
     }
-    marker = Marker(sim.journal(1), answers, sim.notation, sim.data.train)
+    marker = Marker(
+        sim.story(1, limit_for(sim.network)).go_on(1), answers, sim.notation, sim.data.train
+    )
     return marker, marker.mark(answers)
 
 

@@ -80,3 +80,75 @@ def test_healthy_training_gets_no_diagnosis():
 def test_an_error_that_grows_is_pointed_out():
     network = {"layers": [2, 1], "output_activation": "linear"}
     assert "overshoots" in load(network, XOR, rate=5).train(20).text
+
+
+def test_an_error_that_is_still_falling_is_no_stall():
+    network = {"layers": [2, 2, 1], "activation": "relu", "init_biases": -5}
+    assert "stalled" not in load(network, XOR, rate=0.5).train(300).text
+    assert "stalled" in load(network, [{**row, "d": 1 - row["x"][0]} for row in XOR]).train(99).text
+
+
+def test_stopping_early_is_no_stall():
+    random = np.random.default_rng(0)
+    a = random.normal(size=60)
+    data = {"file": {"a": a, "y": a + random.normal(size=60)}, "validation": 0.3}
+    sim = neurosim.load({"network": {"layers": [1, 4, 1]}, "data": data})
+    text = sim.train(500, patience=10, until=0.001).text
+    assert "went back" in text
+    assert "\n" not in text
+
+
+def test_a_row_that_rosenblatts_rule_corrects_is_a_mistake():
+    """By hand: W goes (1, −1), (0, −2), (1, −2). Row 2 is answered rightly at s = 0."""
+    network = {"layers": [2, 1], "weights": [[[1, -1]]], "output_activation": "sign"}
+    rows = [{"x": [1, 0], "d": 1}, {"x": [1, 1], "d": -1}]
+    sim = load(network, rows, rate=1, rule="rosenblatt", biases="none")
+    sim.train(20, until=0)
+    assert sim.show("history")["epoch.mistakes"] == [1, 1, 0]
+    assert sim["train.accuracy"] == 1
+
+
+@pytest.mark.parametrize("plan", [{}, {"patience": 2}, {"until": 1.8}])
+def test_the_folds_are_recorded_as_they_learn(plan):
+    random = np.random.default_rng(1)
+    a = random.normal(size=40)
+    data = {"file": {"a": a, "y": a + random.normal(size=40) > 0}, "folds": 2, "validation": 0.2}
+
+    def sim():
+        return neurosim.load({"network": {"layers": [1, 2, 1]}, "data": data})
+
+    whole, shorter, swept = sim(), sim(), sim()
+    whole.train(12, record="folds.E", **plan)
+    shorter.train(1)
+    curve = whole.show("history")["folds.E"]
+    assert [curve[0], curve[-1]] == pytest.approx([shorter["folds.E"], whole["folds.E"]], abs=1e-12)
+    assert curve[0] != curve[-1]
+    _, curves = swept.sweep(epochs=12, record="folds.E", **plan).blocks
+    assert curves["folds.E"] == pytest.approx(curve, abs=1e-12)
+
+
+def test_rprops_step_stops_growing_at_50():
+    network = {"layers": [1, 1], "output_activation": "linear", "init": 0}
+    sim = load(network, [{"x": 1, "d": 1e6}], optimizer="rprop", biases="none", rate=30)
+    sim.train(updates=5, record="change W[i1,o1]")
+    assert sim.show("history")["ΔW[i1,o1]"] == pytest.approx([30, 36, 43.2, 50, 50])
+
+
+@pytest.mark.parametrize(("before", "after"), [("adam", "rprop"), ("rprop", "adam")])
+def test_another_optimizer_starts_with_no_memory(before, after):
+    """The first step of either is η, whatever the size of the gradient."""
+    network = {"layers": [1, 1], "output_activation": "linear", "init": 0}
+    sim = load(network, [{"x": 1, "d": 9}], optimizer=before, rate=0.25)
+    sim.train(updates=3)
+    sim.set(optimizer=after)
+    sim.train(updates=1)
+    assert sim["change W[i1,o1]"] == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("keys", [{"loss": "squared"}, {"round": 2}])
+def test_backward_refuses_a_pass_that_was_worked_another_way(keys):
+    sim = load({"layers": [2, 1]}, XOR)
+    sim.forward()
+    sim.set(**keys)
+    with pytest.raises(neurosim.OrderError, match="has changed since the last pass"):
+        sim.backward()

@@ -7,8 +7,8 @@ import click
 
 from neurosim.data.spelling import written_number
 from neurosim.errors import InputError, NeurosimError, unknown
+from neurosim.learning import moves
 from neurosim.scenario.runner import Scenario
-from neurosim.scenario.updates import apply_opening_sets, rows_from_steps
 from neurosim.views import state_tables
 from neurosim.views.blocks import Block, Text, Working
 from neurosim.views.maths import TextPrinter
@@ -30,12 +30,14 @@ class Stepper:
         self.scenario, self.sim, self.digits, self.quiz = scenario, scenario.sim, digits, quiz
         self.moves: list[Callable[[], object]] = []
         """All that has been done since the start. Going back is doing all but the last again."""
-        rows_from_steps(scenario)
+        with scenario.document.placing():
+            self.opening = self.sim.story(1).opening()
         self._restart()
 
     def _restart(self) -> None:
         self.sim.reset()
-        apply_opening_sets(self.scenario)
+        for opening in self.opening:
+            self.sim.play(opening)
         for move in self.moves:
             move()
 
@@ -128,12 +130,10 @@ class Stepper:
         number = written_number(value)
 
         def move() -> bool:
-            trainer = self.sim.trainer
-            last = trainer.scheduler.last
+            last = self.sim.trainer.scheduler.last
             again = bool(last and not last.gathered)
             if again:
-                trainer.scheduler.clear()
-                trainer.position -= 1
+                self.sim.play(moves.TakeBack())
             self.sim.set({name: value if number is None else str(number)})
             return again
 

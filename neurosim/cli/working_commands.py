@@ -6,6 +6,7 @@ import click
 
 from neurosim.cli.output import format_options, write
 from neurosim.scenario.runner import Scenario
+from neurosim.views.conventions import conventions
 
 
 @click.command()
@@ -23,13 +24,14 @@ def explain(
     digits: int | None,
 ) -> None:
     """Show the working of a scenario's first update, or of one QUANTITY in it."""
-    from neurosim.scenario.exporting import worked_solution
-    from neurosim.scenario.updates import run_first_update
+    from neurosim.scenario.exporting import at_first_update, worked_solution
+    from neurosim.views.explain import prepare
 
     opened = Scenario(scenario, engine="objects")
     if quantity or depth or chain:
-        run_first_update(opened)
-        blocks = [opened.sim.conventions, opened.sim.explain(" ".join(quantity), depth, chain)]
+        state = at_first_update(opened).state
+        request = {"quantity": " ".join(quantity) or "all", "depth": depth, "chain": chain}
+        blocks = [conventions(state), prepare(request, state.notation)[0](state)]
     else:
         blocks = list(worked_solution(opened))
     write(blocks, format, opened.spec.digits if digits is None else digits)

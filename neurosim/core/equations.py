@@ -132,9 +132,9 @@ def bias_gradient(delta: float) -> float:
     return -delta
 
 
-def shared_bias_gradient(delta: Vector) -> float:
-    """∂E/∂b = −Σ δ[u] over the units that share b"""
-    return -total(delta)
+def layer_signal(delta: Vector) -> float:
+    """Σ δ[u] over the units that share a bias, which stands for δ in its gradient"""
+    return total(delta)
 
 
 # Perceptron rules. Each puts a signal of its own in place of δ, so that ΔW = η·signal·X.

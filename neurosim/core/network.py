@@ -52,6 +52,11 @@ class Network:
         """Input units that hold another unit's output from the previous row."""
         self.driver: object = None
         """Marks the one simulation whose state the units hold."""
+        self.edited: dict[Parameter, float] = {}
+        """Biases assigned through `Unit.b`, with their old values, for that simulation to adopt."""
+        self.drawn: list[float] = []
+        """The parameters' values when the random ones had just been drawn."""
+        self._by_sender: dict[Unit, dict[Unit | None, Parameter]] = {}
 
     def add_input(self, name: str) -> Unit:
         return self.add(name, "I", 0.0, (), "linear")
@@ -90,7 +95,7 @@ class Network:
             raise InputError(f"there are two units named '{name}'. Rename one of them.")
         check_size(len(self) + 1, self.connections)
         with within("activation"):
-            unit = Unit(name, to, named_activation(activation))
+            unit = Unit(name, to, named_activation(activation), self)
         unit.bias = _parameter(None, unit, bias)
         weights = self._weights_into(unit, pre)
         self._units[name] = unit
@@ -106,14 +111,14 @@ class Network:
         if not isinstance(pre, Mapping):
             pre = [pre] if isinstance(pre, str) else pre or ()
         pairs = pre.items() if isinstance(pre, Mapping) else ((sender, None) for sender in pre)
-        seen, weights = set(unit.pre), []
+        seen, weights = set(), []
         for sender, value in pairs:
             name = sender.name if isinstance(sender, Unit) else sender
             if unit.set == "I":
                 raise InputError(f"nothing can feed the input unit {unit.name}. Make it hidden.")
             if name not in self._units:
                 raise unknown("unit", name, self._units.keys() - {unit.name}, name)
-            if name in seen:
+            if name in seen or self._graph.has_edge(name, unit.name):
                 raise InputError(f"{name} is in Pre({unit.name}) twice. Leave one out.", name)
             seen.add(name)
             weights.append(_parameter(self._units[name], unit, value))
@@ -126,6 +131,7 @@ class Network:
             weight.unit.incoming.append(weight)
             weight.source.outgoing.append(weight)
             self._graph.add_edge(weight.source.name, weight.unit.name)
+            self._by_sender.pop(weight.unit, None)
         self.connections += len(weights)
 
     def __getitem__(self, name: str) -> Unit:
@@ -179,13 +185,18 @@ class Network:
     def weight(self, source: str, name: str) -> Parameter:
         """W[source,name]."""
         sender, unit = self[source], self[name]
-        for weight in unit.incoming:
-            if weight.source is sender:
-                return weight
+        if unit not in self._by_sender:
+            self._by_sender[unit] = {weight.source: weight for weight in unit.incoming}
+        if weight := self._by_sender[unit].get(sender):
+            return weight
         mend = f"Pre({name}) is {{{listed(unit.pre)}}}."
         if self._graph.has_edge(name, source):
             mend = f"The sender comes first: did you mean [{name},{source}]?"
         raise InputError(f"there is no connection from {source} to {name}. {mend}")
+
+    def parameter(self, *units: str) -> Parameter:
+        """The weight between two units, or the bias of one."""
+        return self.weight(*units) if len(units) == 2 else self[units[0]].bias
 
     def parameters(self) -> list[Parameter]:
         """Each unit's weights and then its bias, unit by unit as declared."""
@@ -246,26 +257,25 @@ class Network:
 
         return of_network(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Flat, because pickle would follow a long chain of units until it ran out of stack."""
-        units = [(u.name, u.set, u.activation, list(u.pre)) for u in self]
-        return _rebuilt, (units, [(p.value, p.given) for p in self.parameters()], self.context)
+    def __getstate__(self) -> tuple[dict[str, Any], list[Any]]:
+        return vars(self), [(unit, unit.incoming, unit.outgoing) for unit in self]
+
+    def __setstate__(self, state: tuple[dict[str, Any], list[Any]]) -> None:
+        vars(self).update(state[0])
+        for unit, incoming, outgoing in state[1]:
+            unit.incoming, unit.outgoing = incoming, outgoing
 
     def copy(self) -> Network:
         """The same units, weights and biases, with no pass or update behind them."""
-        return _rebuilt(*self.__reduce__()[1])
-
-
-def _rebuilt(units: list[Any], values: list[Any], context: dict[str, str]) -> Network:
-    network = Network()
-    network.context = dict(context)
-    for name, to, activation, _ in units:
-        network.add(name, to, None, (), activation)
-    for name, _, _, pre in units:
-        network.connect(name, pre)
-    for parameter, (value, given) in zip(network.parameters(), values, strict=True):
-        parameter.value, parameter.given = value, given
-    return network
+        network = Network()
+        network.context, network.drawn = dict(self.context), self.drawn
+        for unit in self:
+            network.add(unit.name, unit.set, None, (), unit.activation)
+        for unit in self:
+            network.connect(unit.name, list(unit.pre))
+        for copied, parameter in zip(network.parameters(), self.parameters(), strict=True):
+            copied.value, copied.given = parameter.value, parameter.given
+        return network
 
 
 def _parameter(source: Unit | None, unit: Unit, value: float | None) -> Parameter:

@@ -32,6 +32,9 @@ class Phases:
         self.can_learn = False
         layers = self.network.layers() if settings.biases == "shared" else []
         self.sharing = {unit: layer for layer in layers for unit in layer if unit.set != "I"}
+        order = reversed(self.network.order()) if layers else ()
+        firsts = {id(self.sharing[unit]): unit for unit in order if unit in self.sharing}
+        self._last_to_share = set(firsts.values())
 
     def compute(
         self, name: str, owner: Owner, equation: Callable[..., float], *operands: Any
@@ -99,9 +102,11 @@ class Phases:
             weight.gradient = self.compute(name, weight, eq.weight_gradient, delta, X)
         if unit not in self.sharing:
             unit.bias.gradient = self.compute(name, unit.bias, eq.bias_gradient, delta)
-        elif None not in (deltas := [member.delta for member in self.sharing[unit]]):
-            for bias in (member.bias for member in self.sharing[unit]):
-                bias.gradient = self.compute(name, bias, eq.shared_bias_gradient, deltas)
+        elif unit in self._last_to_share:
+            layer = self.sharing[unit]
+            together = self.compute("layer", None, eq.layer_signal, [each.delta for each in layer])
+            for bias in (member.bias for member in layer):
+                bias.gradient = self.compute(name, bias, eq.bias_gradient, together)
 
     def _error_signal(self, unit: Unit) -> float:
         f, back = unit.activation, 0.0

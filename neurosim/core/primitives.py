@@ -47,9 +47,13 @@ def dot(left: Sequence[float], right: Sequence[float]) -> float:
     return sum(map(mul, left, right), 0.0)
 
 
-def ln_sum_exp(values: Sequence[float]) -> float:
+def greatest(values: Sequence[float]) -> float:
+    return max(values)
+
+
+def ln_sum_exp(values: Sequence[float], largest: float | None = None) -> float:
     """ln Σ exp(values), shifted by the largest so that nothing overflows."""
-    largest = max(values)
+    largest = max(values) if largest is None else largest
     shifted = 0.0
     for value in values:
         shifted += math.exp(value - largest)

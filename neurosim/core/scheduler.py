@@ -1,7 +1,7 @@
 """The scheduler: forward in topological order, backward in reverse, and only then the update."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -30,6 +30,10 @@ class Pass:
     gathered: bool = False
     number: int | None = None
     """Its row of the data, from 1."""
+    serial: int = 0
+    """Its place among all the passes, from 1."""
+    context_from: int | None = None
+    """The serial of the pass that the context units remember, if they have not been emptied."""
 
 
 @dataclass(slots=True)
@@ -58,6 +62,8 @@ class Scheduler(Phases):
         self.remembered = [network[name] for name in network.context.values()]
         self.context = [0.0] * len(self.remembered)
         """What the context units will hold for the next row."""
+        self.context_from: int | None = None
+        self.passes = 0
         self.learners = [unit for unit in self.order if unit.set != "I"]
         self.parameters = network.parameters()
         for index, parameter in enumerate(self.parameters):
@@ -68,7 +74,7 @@ class Scheduler(Phases):
         """The units that the phase has still to visit."""
         self.last: Pass | None = None
         self.batch: list[Pass] = []
-        self.rows_kept = ROWS_KEPT
+        self.rows_kept: float = ROWS_KEPT
         self.last_update: Update | None = None
         self.updates = 0
         self.clear()
@@ -87,7 +93,9 @@ class Scheduler(Phases):
         if d is not None:
             for unit, value in zip(self.outputs, d, strict=True):
                 unit.d = value
-        self.last = Pass(x, d, self.weights(), self.settings, number=number)
+        self.passes += 1
+        self.last = Pass(x, d, self.weights(), self.settings, number=number, serial=self.passes)
+        self.last.context_from = self.context_from
         self.phase, self.waiting = "forward", deque(self.order)
 
     def start_backward(self) -> None:
@@ -159,6 +167,7 @@ class Scheduler(Phases):
                 self.batch.append(self.last)
             return
         self.context = [unit.y for unit in self.remembered]  # type: ignore[misc]
+        self.context_from = self.last.serial
         if self.last.d is not None:
             self.last.E = self.compute("E", None, eq.total_loss, [o.E for o in self.outputs])
 
@@ -186,8 +195,36 @@ class Scheduler(Phases):
         self.phase, self.last = None, None
         self.waiting.clear()
 
+    def take_back(self) -> None:
+        """Forget the last pass, and what the context units remember of it."""
+        if last := self.last:
+            self.context = list(last.x[len(self.inputs) - len(self.remembered) :])
+            self.context_from = last.context_from
+        self.clear()
+
+    def recall(self, earlier: Pass) -> None:
+        """Have the units hold an earlier pass again. Nothing is learnt from it a second time."""
+        if self.last is earlier and not self.waiting:
+            return
+        weights, settings = self.weights(), self.settings
+        self.load(earlier.weights)
+        self.configure(earlier.settings)
+        self.start_forward(earlier.x, earlier.d)
+        self.finish()
+        self.last = earlier
+        if earlier.gathered:
+            for unit in reversed(self.learners):
+                self.backward_unit(unit)
+            self.load(weights)
+            self.configure(settings)
+            self.phase = "update"
+
     def forget_context(self) -> None:
-        self.context = [0.0] * len(self.remembered)
+        self.context, self.context_from = [0.0] * len(self.remembered), None
+
+    def load(self, weights: Iterable[float]) -> None:
+        for parameter, value in zip(self.parameters, weights, strict=True):
+            parameter.value = value
 
     def weights(self) -> list[float]:
         return [parameter.value for parameter in self.parameters]

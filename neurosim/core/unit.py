@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,6 +12,7 @@ from neurosim.errors import InputError
 
 if TYPE_CHECKING:
     from neurosim.core.activations import Activation
+    from neurosim.core.network import Network
 
 UnitSet = Literal["I", "H", "O"]
 
@@ -47,6 +48,10 @@ class Parameter:
     index: int = 0
     """Its place in `Scheduler.parameters`."""
 
+    @property
+    def address(self) -> tuple[str, ...]:
+        return (self.source.name, self.unit.name) if self.source else (self.unit.name,)
+
     def __repr__(self) -> str:
         if self.source is None:
             return f"b[{self.unit.name}]"
@@ -60,6 +65,7 @@ class Unit:
     name: str
     set: UnitSet
     activation: Activation
+    network: Network
     bias: Parameter = field(init=False)
     incoming: list[Parameter] = field(default_factory=list)
     """The weights from Pre(u)."""
@@ -86,7 +92,9 @@ class Unit:
 
     @b.setter
     def b(self, value: float) -> None:
-        self.bias.value = finite(value, repr(self.bias))
+        value = finite(value, repr(self.bias))
+        self.network.edited.setdefault(self.bias, self.bias.value)
+        self.bias.value, self.bias.given = value, True
 
     @property
     def δ(self) -> float | None:
@@ -110,6 +118,11 @@ class Unit:
                 weight.gradient = None
         self.x = self.z = self.s = self.y = None
         self.d = self.e = self.E = self.slope = self.delta = None
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        """The network keeps the weights. Pickle would follow them until it ran out of stack."""
+        kept = (each.name for each in fields(self) if each.name not in ("incoming", "outgoing"))
+        return None, {name: getattr(self, name) for name in kept}
 
     def __repr__(self) -> str:
         known = {"x": self.x}

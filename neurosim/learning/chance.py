@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from neurosim.core.network import Network
 from neurosim.core.unit import Parameter
 from neurosim.errors import InputError, unknown
 from neurosim.validation import Schema
@@ -49,15 +50,24 @@ class Init(Schema):
         return self.constant or 0.0
 
 
-def initialise(parameters: Iterable[Parameter], weights: Init, biases: Init, seed: int) -> None:
-    """Draw each weight and bias that has no value yet."""
+def initialise(parameters: Iterable[Parameter], weights: Init, biases: Init, seed: int) -> bool:
+    """Draw each weight and bias that has no value yet. Returns whether there were any."""
     # Separate streams, so that changing how biases start leaves the weights as they were.
     for_weights = Random(f"weights {seed}")
     for_biases = Random(f"biases {seed}") if biases.constant is None else for_weights
-    for parameter in parameters:
-        if math.isnan(parameter.value):
-            init, random = (weights, for_weights) if parameter.source else (biases, for_biases)
-            parameter.value = init.draw(parameter, random)
+    undrawn = [parameter for parameter in parameters if math.isnan(parameter.value)]
+    for parameter in undrawn:
+        init, random = (weights, for_weights) if parameter.source else (biases, for_biases)
+        parameter.value = init.draw(parameter, random)
+    return bool(undrawn)
+
+
+def forget_untouched(network: Network) -> None:
+    """Take back an earlier draw, unless something has been learnt or set since."""
+    parameters = network.parameters()
+    if network.drawn == [parameter.value for parameter in parameters]:
+        for parameter in parameters:
+            parameter.value = parameter.value if parameter.given else math.nan
 
 
 def shuffle_state(seed: int) -> int:

@@ -68,11 +68,15 @@ def add_row(
     d: Sequence[float],
     boundaries: Sequence[float],
     scales: Sequence[float],
+    corrected: bool,
 ) -> None:
-    """Add one row to a Tally's sums. `scales` turn errors into the targets' own units."""
+    """Add one row to a Tally's sums. `scales` turn errors into the targets' own units.
+
+    A row that Rosenblatt's rule has `corrected` is a mistake, even if its answer was right.
+    """
     sums[0] += 1
     sums[1] += E
-    sums[2] += misclassified(y, d, boundaries)
+    sums[2] += corrected or misclassified(y, d, boundaries)
     for o in range(len(y)):
         e = error(d[o], y[o])
         sums[3] += e * e
@@ -98,10 +102,11 @@ class Tally:
         """Count the scheduler's last pass."""
         last: Any = scheduler.last
         y: list[Any] = [unit.y for unit in scheduler.outputs]
+        corrected = last.settings.rule == "rosenblatt" and any(o.delta for o in scheduler.outputs)
         if len(self.firsts) == self.rows < ROWS_KEPT:
             self.firsts.append([0.0] * len(self.sums))
-            add_row(self.firsts[-1], last.E, y, last.d, boundaries, scales)
-        add_row(self.sums, last.E, y, last.d, boundaries, scales)
+            add_row(self.firsts[-1], last.E, y, last.d, boundaries, scales, corrected)
+        add_row(self.sums, last.E, y, last.d, boundaries, scales, corrected)
 
     def score(self, name: str) -> float:
         """One of SET_SCORES, among which E is the mean for a row."""

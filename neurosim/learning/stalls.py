@@ -15,9 +15,12 @@ WORK = 1_000_000
 """Connections times rows: what a diagnosis may cost."""
 FLAT = 0.02
 """A unit is saturated where its slope is under this share of its steepest."""
+STILL_FALLING = 0.02
+FADED = 0.01
+"""Under l2, a unit whose weights are all below this was not needed, and is no fault."""
 
 
-def findings(trainer: Trainer, errors: list[float], had_goal: bool) -> list[str]:
+def findings(trainer: Trainer, errors: list[float], had_goal: bool, stops_early: bool) -> list[str]:
     """`errors` is epoch.E after 1, 2, 4… epochs and at the end. Says nothing if all is well."""
     last = trainer.last_epoch
     if last is None or len(errors) < 4 or not trainer.settings.rate:
@@ -30,22 +33,31 @@ def findings(trainer: Trainer, errors: list[float], had_goal: bool) -> list[str]
     spread = sum(
         fmean(d * d for d in column) - fmean(column) ** 2 for column in zip(*rows.d, strict=True)
     )
-    flat = errors[-1] >= 0.95 * errors[-3]
-    # Against the error of always answering the mean.
-    poor = last.sse / last.rows > (0.2 if flat else 0.5) * (spread or 0.05)
-    if not (poor or (flat and had_goal)):
+    # The last entry but two is from between a quarter and a half of the way.
+    flat = errors[-1] >= (1 - STILL_FALLING) * errors[-3]
+    # Against the error of always answering the mean. Stopping early leaves some error on purpose.
+    share = 0.95 if stops_early else 0.2 if flat else 0.5
+    poor = last.sse / last.rows > share * (spread or 0.05)
+    had_goal = had_goal and flat and not stops_early
+    if not (poor or had_goal):
         return []
 
     try:
         states = trainer.evaluator.states(rows)
     except DivergenceError:
         return []
-    seen = {unit: states[unit.name] for unit in trainer.network}
+    seen = {unit: states[unit.name] for unit in trainer.network if not _faded(unit, trainer)}
     targets = dict(zip(trainer.scheduler.outputs, zip(*rows.d, strict=True), strict=True))
     causes = list(_causes(seen, targets)) if poor else []
-    if not causes and flat and had_goal:
+    if not causes and had_goal:
         causes = ["it may be in a local minimum, or have too few hidden units. Try another seed."]
-    return [f"Training has stalled: {cause}" for cause in causes]
+    verdict = "Training has stalled" if flat and not stops_early else "Learning is held back"
+    return [f"{verdict}: {cause}" for cause in causes]
+
+
+def _faded(unit: Unit, trainer: Trainer) -> bool:
+    small = all(abs(weight) < FADED for weight in unit.pre.values())
+    return bool(trainer.settings.l2) and unit.set == "H" and small
 
 
 def _causes(seen: dict[Unit, list[Any]], targets: dict[Unit, Any]) -> Iterator[str]:

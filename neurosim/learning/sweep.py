@@ -91,8 +91,9 @@ class Sweep:
     """Checked when it is made, and carried out by `run`."""
 
     def __init__(self, raw: Any, origin: Origin, seed: int, engine: EngineName) -> None:
-        self.origin, self.engine = origin, engine
         self.keys = keys = validated(_Keys, raw)
+        asks_for_draws = "seeds" in keys.model_fields_set or "init" in keys.vary
+        self.origin, self.engine = origin.redrawing() if asks_for_draws else origin, engine
         self.seeds = range(seed, seed + keys.seeds) if isinstance(keys.seeds, int) else keys.seeds
         count = keys.seeds if isinstance(keys.seeds, int) else len(keys.seeds)
         if math.prod(map(len, keys.vary.values())) * count > MOST_RUNS:
@@ -113,11 +114,13 @@ class Sweep:
             plan = validated(Plan, counts)
             every = self.keys.every or max(plan.count // CURVE_POINTS, 1)
             plan = plan.model_copy(update={"every": every})
-            trainer = self.origin.trainer(self.seeds[0], changes, "objects")
+            trainer = self.origin.varied(changes).trainer(self.seeds[0], changes, "objects")
             training.check_can_train(trainer, plan, trainer.settings)
         small = trainer.network.connections <= 500 and not trainer.scheduler.places
         alike = trainer.data.sets.keys() == {"train"} and not trainer.folds
         simple = bool(plan.epochs) and not self.keys.record and len(self.seeds) >= 8
+        # Networks side by side count no mistakes, which Rosenblatt's rule needs for its goal.
+        simple = simple and trainer.settings.rule != "rosenblatt"
         work = trainer.evaluator.work(plan.rows(trainer), True) * (1 + len(trainer.folds))
         return Setting(varied, changes, plan, small and alike and simple, work * len(self.seeds))
 
@@ -129,9 +132,10 @@ class Sweep:
         jobs = []
         for setting in self.settings:
             size = SIDE_BY_SIDE if setting.side_by_side and engine == "compiled" else 1
+            origin = self.origin.varied(setting.changes)
             for n in range(0, len(self.seeds), size):
                 seeds = self.seeds[n : n + size]
-                job = _Job(self.origin, setting.changes, setting.plan, seeds, engine, observe)
+                job = _Job(origin, setting.changes, setting.plan, seeds, engine, observe)
                 jobs.append((setting, job))
         # Compiled code is far quicker than the objects, so it takes more to be worth sharing.
         if engine == "compiled":
@@ -159,8 +163,7 @@ class _Job:
         if len(self.seeds) > 1:
             from neurosim.learning.compiled.side_by_side import run_side_by_side
 
-            inits = self.origin.init_for(self.changes), self.origin.init_biases
-            return run_side_by_side(trainer, self.plan, self.seeds, inits, watch)
+            return run_side_by_side(trainer, self.plan, self.seeds, self.origin, watch)
         run = Run(self.seeds[0], "diverged")
 
         def record(engine: Engine) -> None:

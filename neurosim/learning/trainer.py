@@ -1,17 +1,18 @@
 """A scheduler with rows to present: which row comes next, and when an epoch is over."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 from neurosim.core.network import Network
-from neurosim.core.scheduler import Scheduler
+from neurosim.core.scheduler import Phase, Scheduler
 from neurosim.core.settings import Settings
 from neurosim.core.unit import Parameter, Unit
 from neurosim.data.rows import Dataset, Row, Rows
 from neurosim.errors import DivergenceError, InputError, NeurosimWarning, counted, listed, within
 from neurosim.learning import advice
-from neurosim.learning.chance import Init, initialise, shuffle, shuffle_state
+from neurosim.learning.chance import shuffle, shuffle_state
 from neurosim.learning.evaluation import EngineName, Evaluator
 from neurosim.learning.scores import Tally
 
@@ -23,14 +24,11 @@ class Trainer:
         self.network, self.data, self.seed = network, data, seed
         with within("learning"):
             self.scheduler = Scheduler(network, settings)
-            self._apply_bias_policy()
+            self.apply_bias_policy()
         self.evaluator = Evaluator(self.scheduler, data, engine)
         self.folds = [Trainer(network.copy(), settings, fold, seed, engine) for fold in data.folds]
         """For cross-validation: copies that learn from all the rows but their own fold."""
-        self.order = list(range(len(data.train)))
-        self.shuffle_state = shuffle_state(seed)
-        self.undrawn: list[float] = []
-        """For `redraw`: the starting values, with NaN for each random one."""
+        self.reorder(list(range(len(data.train))), shuffle_state(seed))
         self.position = 0
         """How many of this epoch's rows have been presented."""
         self.epoch = 0
@@ -38,7 +36,19 @@ class Trainer:
         self.last_epoch: Tally | None = None
         self.closing: list[Tally] = []
         """Epochs whose rows have all been gathered, and which the next update ends."""
-        self.after_update: Callable[[], None] | None = None
+        self.visited: Unit | None = None
+        """Where `advance` last went."""
+        self.observer: Callable[[Phase], None] | None = None
+        """Told of each phase as it ends."""
+
+    def reorder(self, order: list[int], state: int) -> None:
+        self.order, self.shuffle_state = order, state
+        self._positions: dict[int, int] = {}
+
+    def use_rows(self, rows: Rows) -> None:
+        self.data = replace(self.data, sets={"train": rows})
+        self.evaluator = Evaluator(self.scheduler, self.data, self.evaluator.engine)
+        self.reorder(list(range(len(rows))), self.shuffle_state)
 
     @property
     def settings(self) -> Settings:
@@ -66,14 +76,6 @@ class Trainer:
         epochs, rest = divmod(updates - to_the_end, -(-rows // batch))
         return rows - self.position % rows + epochs * rows + rest * batch
 
-    def redraw(self, weights: Init, biases: Init, seed: int) -> list[float]:
-        """Give the network the starting values of another seed, and return them."""
-        for parameter, value in zip(self.scheduler.parameters, self.undrawn, strict=True):
-            parameter.value = value
-        initialise(self.scheduler.parameters, weights, biases, seed)
-        self._apply_bias_policy()
-        return self.scheduler.weights()
-
     def restore(self, weights: Iterable[float]) -> None:
         """Go back to earlier weights, to which the last pass and update do not belong."""
         self.scheduler.clear()
@@ -85,7 +87,7 @@ class Trainer:
         before = self.settings
         self.scheduler.configure(settings)
         try:
-            self._apply_bias_policy()
+            self.apply_bias_policy()
         except InputError:
             self.scheduler.configure(before)
             raise
@@ -94,18 +96,21 @@ class Trainer:
             for parameter in self.scheduler.parameters:
                 parameter.memory = None
 
-    def assign(self, parameter: Parameter, value: float) -> None:
-        """Set a weight or bias by hand."""
-        if parameter.source:
+    def assign(self, values: Mapping[Parameter, float]) -> None:
+        """Set weights and biases by hand. Of the values for a shared bias, the last one counts."""
+        layers: dict[Unit, float] = {}
+        for parameter, value in values.items():
             parameter.value = value
-        else:
-            for unit in self.scheduler.sharing.get(parameter.unit, [parameter.unit]):
-                unit.b = value
+            if not parameter.source and parameter.unit in self.scheduler.sharing:
+                layers[self.scheduler.sharing[parameter.unit][0]] = value
+        for first, value in layers.items():
+            for unit in self.scheduler.sharing[first]:
+                unit.bias.value = value
 
-    def _apply_bias_policy(self) -> None:
+    def apply_bias_policy(self) -> None:
         if self.settings.biases == "none":
             for unit in self.scheduler.learners:
-                unit.b = 0.0
+                unit.bias.value = 0.0
         layers = [layer for unit, layer in self.scheduler.sharing.items() if unit is layer[0]]
         for layer in layers:
             fixed = [unit for unit in layer if unit.bias.given or self.scheduler.updates]
@@ -118,7 +123,7 @@ class Trainer:
         for layer in layers:
             shared = next((unit.b for unit in layer if unit.bias.given), layer[0].b)
             for unit in layer:
-                unit.b = shared
+                unit.bias.value = shared
 
     def check_rows(self, rows: Rows, settings: Settings) -> None:
         """Refuse targets that `settings` cannot use."""
@@ -168,18 +173,28 @@ class Trainer:
         if not isinstance(row, Row):
             self.require_rows("forward", 1 if row is None else row)
             if row is not None:
-                self.position = self.order.index(row - 1)
+                self._positions = self._positions or {n: at for at, n in enumerate(self.order)}
+                self.position = self._positions[row - 1]
             elif self.position == len(self.order):
                 self.position = 0
             if self.position == 0:
                 self.tally = Tally(self.tally.outputs)
                 self.scheduler.forget_context()
                 if row is None and self.settings.shuffle:
-                    self.shuffle_state = shuffle(self.order, self.shuffle_state)
+                    self.reorder(self.order, shuffle(self.order, self.shuffle_state))
             number = self.order[self.position] + 1
             row = self.data.train[number - 1]
             self.position += 1
         self.scheduler.start_forward(*row, number)
+
+    def take_back(self) -> Row | int | None:
+        """Undo the presenting of a row that nothing has been learnt from. Returns which it was."""
+        last = self.scheduler.last
+        if last is None:
+            return None
+        self.scheduler.take_back()
+        self.position -= bool(last.number)
+        return last.number or Row(last.x[: len(self.network.fed)], last.d)
 
     def forward(self, row: Row | int | None = None) -> None:
         if row is not None or not self._under_way("forward"):
@@ -196,7 +211,7 @@ class Trainer:
             self.scheduler.start_update()
         self._finish()
 
-    def advance(self) -> Unit:
+    def advance(self) -> None:
         """Visit one unit, beginning the next phase if the last one is over."""
         scheduler = self.scheduler
         if not scheduler.waiting:
@@ -208,10 +223,9 @@ class Trainer:
                 scheduler.start_update()
             else:
                 self.start_row()
-        unit = scheduler.advance()
+        self.visited = scheduler.advance()
         if not scheduler.waiting:
             self._count_phase()
-        return unit
 
     def learn_batch(self) -> None:
         """One update from the next rows. A batch never reaches across the end of an epoch."""
@@ -234,14 +248,14 @@ class Trainer:
         if self.scheduler.phase == "update" and self.closing:
             self.epoch += len(self.closing)
             self.last_epoch, self.closing = self.closing[-1], []
-        if self.scheduler.phase == "update" and self.after_update:
-            self.after_update()
         # Rows taken out of turn teach the network, but do not make an epoch.
         in_turn = self.row_number and self.tally.rows == self.position - 1
         if self.scheduler.phase == "backward" and in_turn:
             self.evaluator.count(self.tally, self.scheduler)
             if self.tally.rows == len(self.order):
                 self.closing.append(self.tally)
+        if self.observer and self.scheduler.phase:
+            self.observer(self.scheduler.phase)
 
     @contextmanager
     def diagnosing(self) -> Iterator[None]:
@@ -249,7 +263,9 @@ class Trainer:
         try:
             yield
         except DivergenceError as error:
-            scheduler = self.scheduler
+            if error.diagnosed:
+                raise
+            scheduler, error.diagnosed = self.scheduler, True
             row = f" on row {self.row_number}" if self.row_number else ""
             error.message += (
                 f" in the {scheduler.phase} phase{row}, after "

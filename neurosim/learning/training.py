@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self
 
@@ -73,62 +73,92 @@ def check_can_train(trainer: Trainer, plan: Plan, settings: Settings) -> None:
 
 
 def train(
-    trainer: Trainer, plan: Plan, record: Callable[[Engine], None], watch: Watch | None = None
+    trainer: Trainer,
+    plan: Plan,
+    record: Callable[[Engine], None] | None = None,
+    watch: Watch | None = None,
+    last_update: int | None = None,
 ) -> Outcome:
-    """Given a `watch`, this is one part of a larger job, and looks for no cause of a stall."""
+    """Given a `watch`, this is one part of a larger job, and looks for no cause of a stall.
+
+    `last_update` is where to break off, as Ctrl-C once did.
+    """
     check_can_train(trainer, plan, trainer.settings)
     trainer.scheduler.require_finished("forward", "backward", "update")
     if trainer.scheduler.rows_gathered:
         raise OrderError("there are gradients still to apply. Put `update` before `train`.")
-    if plan.epochs or trainer.settings.batch == "all":
-        trainer.position = 0
-    unit = "epoch" if plan.epochs else "update"
     rows = plan.rows(trainer) * (1 + len(trainer.folds))
-    with nullcontext(watch) if watch else watching(plan.count, unit) as shown:
-        run = _Run(trainer, plan, engine_for(trainer, rows))
-        run.go(record, shown)
+    with ExitStack() as stack:
+        shown = watch or stack.enter_context(
+            watching(plan.count, "epoch" if plan.epochs else "update")
+        )
+        run = stack.enter_context(_Run(trainer, plan, rows, shown, last_update))
         for fold in trainer.folds:
             fold.evaluator.engine = trainer.evaluator.engine
-            with fold.diagnosing():
-                train(fold, plan, lambda _: None, shown)
+        folds = [stack.enter_context(_Run(fold, plan, rows, shown)) for fold in trainer.folds]
+        while not run.over:
+            run.go_to(plan.next_record(run.outcome.done))
+            # The folds keep step, so that what is recorded of them is of this same moment.
+            for each in folds:
+                each.go_to(plan.count if run.over else run.outcome.done)
+                if each.over:
+                    each.close()
+            if record:
+                record(run.engine)
     if run.outcome.stop != "until" and not watch:
-        run.outcome.findings = stalls.findings(trainer, run.errors, plan.until is not None)
+        stopped_early = run.outcome.best_epoch is not None
+        had_goal = plan.until is not None
+        run.outcome.findings = stalls.findings(trainer, run.errors, had_goal, stopped_early)
     return run.outcome
 
 
 class _Run:
-    def __init__(self, trainer: Trainer, plan: Plan, engine: Engine) -> None:
-        self.trainer, self.plan, self.engine = trainer, plan, engine
-        self.outcome = Outcome()
+    def __init__(
+        self, trainer: Trainer, plan: Plan, rows: int, watch: Watch, last_update: int | None = None
+    ) -> None:
+        if plan.epochs or trainer.settings.batch == "all":
+            trainer.position = 0
+        self.trainer, self.plan, self.engine = trainer, plan, engine_for(trainer, rows)
+        self.watch, self.last_update = watch, last_update
+        self.outcome, self.closed = Outcome(), False
         self.errors: list[float] = []
         """epoch.E after 1, 2, 4, 8… epochs, and at the end."""
         self.first_epoch, self.first_update = trainer.epoch, trainer.scheduler.updates
         self.least_error, self.best_weights = math.inf, None
 
-    def go(self, record: Callable[[Engine], None], watch: Watch) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self.engine.close() if failure else self.close()
+
+    @property
+    def over(self) -> bool:
+        return self.outcome.stop != "count" or self.outcome.done == self.plan.count
+
+    def go_to(self, due: int) -> None:
         trainer, plan, outcome = self.trainer, self.plan, self.outcome
-        due, over = plan.next_record(0), False
-        try:
-            while not over:
-                epoch = trainer.epoch
+        while outcome.done < due and not self.over:
+            epoch = trainer.epoch
+            with trainer.diagnosing():
                 self.engine.learn(self._updates_until(due), plan.until)
-                updates = trainer.scheduler.updates - self.first_update
-                outcome.done = trainer.epoch - self.first_epoch if plan.epochs else updates
-                if trainer.epoch > epoch:
-                    self._end_epoch()
-                if watch.interrupted:
-                    outcome.stop = "interrupt"
-                over = outcome.stop != "count" or outcome.done == plan.count
-                if outcome.done == due or over:
-                    record(self.engine)
-                    due = plan.next_record(outcome.done)
-                watch.reached(outcome.done)
-        finally:
-            self.engine.close()
-        if self.errors and trainer.last_epoch:
-            self.errors.append(trainer.last_epoch.E)
+            updates = trainer.scheduler.updates - self.first_update
+            outcome.done = trainer.epoch - self.first_epoch if plan.epochs else updates
+            if trainer.epoch > epoch:
+                self._end_epoch()
+            if self.watch.interrupted or trainer.scheduler.updates == self.last_update:
+                outcome.stop = "interrupt"
+            self.watch.reached(outcome.done)
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self.closed = True
+        self.engine.close()
+        if self.errors and self.trainer.last_epoch:
+            self.errors.append(self.trainer.last_epoch.E)
         if self.best_weights is not None:
-            trainer.restore(self.best_weights)
+            self.trainer.restore(self.best_weights)
 
     def _updates_until(self, due: int) -> int:
         """How far the engine may go before there is something to look at."""
@@ -151,5 +181,7 @@ class _Run:
                 outcome.best_epoch = trainer.epoch
             elif trainer.epoch - (outcome.best_epoch or 0) >= plan.patience:
                 outcome.stop = "patience"
-        if plan.until is not None and plan.until >= trainer.last_epoch.E:
+        # Rosenblatt's rule corrects some rows that have no error.
+        unsettled = trainer.last_epoch.mistakes and not trainer.last_epoch.E
+        if plan.until is not None and plan.until >= trainer.last_epoch.E and not unsettled:
             outcome.stop = "until"

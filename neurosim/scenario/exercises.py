@@ -16,7 +16,6 @@ from neurosim.core.unit import Unit
 from neurosim.errors import DivergenceError, InputError, counted, listed
 from neurosim.files import check_writable, write_whole
 from neurosim.scenario.runner import Scenario, Source
-from neurosim.scenario.updates import run_updates
 from neurosim.seals import EXERCISE
 from neurosim.simulation import Simulation
 from neurosim.teaching import moodle
@@ -135,9 +134,8 @@ class _Maker:
         }
 
     def marker(self, keys: dict[str, Any]) -> Marker:
-        scenario = Scenario(keys, engine="objects")
-        sim = scenario.sim
-        return Marker(run_updates(scenario, self.updates), self.asked, sim.notation, sim.data.train)
+        sim = Scenario(keys, engine="objects").sim
+        return Marker(sim.story(self.updates).entries, self.asked, sim.notation, sim.data.train)
 
     def variants(self, count: int, seed: int) -> Iterator[Variant]:
         def mistakes(marker: Marker) -> Counter[str]:

@@ -1,38 +1,43 @@
 """A scenario as a file to hand out, of the kind that the file's ending names."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from math import ceil, inf
 from pathlib import Path
 
-from neurosim.data.rows import Rows
-from neurosim.errors import InputError, counted, unknown
+from neurosim.errors import DivergenceError, InputError, counted, unknown
 from neurosim.files import check_writable, write_whole
+from neurosim.learning.moves import Advance, rows_given
+from neurosim.learning.story import Story
+from neurosim.learning.training import Plan
 from neurosim.scenario.runner import Scenario, Source
 from neurosim.scenario.steps import distinct
-from neurosim.scenario.updates import (
-    apply_opening_sets,
-    can_learn,
-    rows_from_steps,
-    run_first_update,
-    run_training,
-    run_updates,
-)
+from neurosim.simulation import Simulation
 from neurosim.views import handout
 from neurosim.views.blocks import PICTURE_ENDINGS, Block, Text
+from neurosim.views.conventions import conventions
 from neurosim.views.formats import writer
+from neurosim.working.history import History
+
+FEW_UPDATES = 20
 
 
 @dataclass
 class _Job:
-    source: Source
     scenario: Scenario
     updates: int | None
     digits: int
 
 
+def at_first_update(scenario: Scenario) -> History:
+    """Of a copy. A scenario that cannot learn is taken as far as its first forward pass."""
+    with scenario.document.placing():
+        return scenario.sim.history_of(scenario.sim.story(1).first_update())
+
+
 def worked_solution(scenario: Scenario) -> Iterator[Block]:
-    run_first_update(scenario)
-    return handout.solution(scenario.sim.history, scenario.spec.title)
+    return handout.solution(at_first_update(scenario).state, scenario.spec.title)
 
 
 def _document(format: str) -> Callable[[_Job], bytes]:
@@ -43,21 +48,22 @@ def _document(format: str) -> Callable[[_Job], bytes]:
 
 
 def _workbook(job: _Job) -> bytes:
-    from neurosim.views.workbook import MOST_CELLS, workbook
+    from neurosim.views.workbook import limit_for, workbook
 
-    sim = job.scenario.sim
-    if not can_learn(sim):
-        raise InputError("a workbook holds training, and this only runs forward. Export a .tex.")
-    conventions = sim.conventions.text
-    cells_a_row = 5 * len(sim.trainer.scheduler.parameters) + 6 * len(sim.network)
-    entries = run_updates(job.scenario, job.updates, MOST_CELLS // cells_a_row)
-    if sim.trainer.scheduler.last_update is None:
+    sim, limit = job.scenario.sim, limit_for(job.scenario.sim.network)
+    with job.scenario.document.placing():
+        story = sim.story(job.updates or inf, limit)
+        if not story.can_learn:
+            raise InputError(
+                "a workbook holds training, and this only runs forward. Export a .tex."
+            )
+        entries = story.go_on(job.updates or 1)
+    if story.trainer.scheduler.last_update is None:
         raise InputError("a sheet cannot go back to its best weights. Give --updates N.")
+    story.trainer.scheduler.configure(entries[0].update.settings)
     about = [
         job.scenario.spec.title or "Training",
-        conventions.replace(
-            f"; {sim.notation.symbol('eta')} = {entries[0].update.settings.rate:g}", ""
-        ),
+        conventions(sim.history_of(story.trainer).state, with_rate=False).text,
         f"Change a yellow cell, and the {counted(len(entries), 'update')} on the Training sheet "
         "are worked out again.",
     ]
@@ -69,9 +75,9 @@ def _picture(format: str) -> Callable[[_Job], bytes]:
         from neurosim.views.plot import Request, plot
 
         sim = job.scenario.sim
-        if len(sim.data.train) or job.scenario.spec.steps:
-            run_first_update(job.scenario)
-        return plot(sim.history, Request(kind="network"), min(job.digits, 4)).render(format)
+        has_rows = len(sim.data.train) or rows_given(job.scenario.script)
+        history = at_first_update(job.scenario) if has_rows else sim.history
+        return plot(history, Request(kind="network"), min(job.digits, 4)).render(format)
 
     return content
 
@@ -85,20 +91,44 @@ def _graph(format: str) -> Callable[[_Job], bytes]:
     return content
 
 
+def _whole_training(sim: Simulation, story: Story) -> History:
+    """The story's run to its end. If that only works a few updates, it goes on for longer."""
+    history = sim.history_of(trainer := sim.copy_at_the_start("auto"))
+    with suppress(DivergenceError):
+        for cue in story.cues():
+            history.make(cue.move)
+        if not len(trainer.data.train):
+            trainer.use_rows(story.rows)
+        if trainer.scheduler.updates < FEW_UPDATES:
+            while trainer.scheduler.waiting or trainer.scheduler.rows_gathered:
+                history.make(Advance())
+            history.train(Plan(epochs=100 if trainer.settings.rule == "backprop" else 10))
+    if not len(trainer.data.train):
+        trainer.use_rows(story.rows)
+    return history
+
+
 def _page(job: _Job) -> bytes:
-    from neurosim.views.page import Page
+    from neurosim.views.page import MOST_PASSES, Page, check_size
 
     scenario, sim = job.scenario, job.scenario.sim
-    rows_from_steps(scenario)
-    apply_opening_sets(scenario)
-    learns = can_learn(sim)
-    if not learns:
-        rows = sim.data.train
-        sim.data.sets["train"] = Rows(rows.x, [None] * len(rows), rows.numbers)
-    page = Page(sim.state, job.digits)
-    page.record_steps(sim.advance)
-    if learns:
-        page.record_training(run_training(Scenario(job.source)))
+    check_size(sim.network)
+    with scenario.document.placing():
+        story = sim.story(1)
+        rows = min(len(story.rows), MOST_PASSES)
+        if story.can_learn:
+            updates = ceil(rows / story.go_on(1)[0].update.rows)
+            story = sim.story(updates)
+            entries = story.go_on(1 if scenario.spec.steps and story.entries else updates)
+        else:
+            story.look_on(1 if scenario.spec.steps and story.passes else max(rows, 1))
+        page = Page(sim.history_of(sim.copy_at_the_start()).state, story.passes[0], job.digits)
+        if not story.entries:
+            page.record_looks(story.passes)
+        else:
+            page.record_updates(entries)
+            if not story.rows.first_without_target:
+                page.record_training(_whole_training(sim, story))
     says = [step.action() for step in distinct(scenario.steps) if step.name == "say"]
     return page.html(
         scenario.spec.title or "A network", [s.text for s in says if isinstance(s, Text)]
@@ -128,6 +158,6 @@ def export(
     opened = Scenario(scenario, engine="objects")
     check_writable(path, opened.inputs)
     content = EXPORTS[ending](
-        _Job(scenario, opened, updates, opened.spec.digits if digits is None else digits)
+        _Job(opened, updates, opened.spec.digits if digits is None else digits)
     )
     write_whole(path, content, opened.inputs)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from neurosim.errors import DivergenceError, ExpectationError, InputError, unknown, within
 from neurosim.files import read_bytes
@@ -16,15 +16,20 @@ from neurosim.scenario.document import MOST_MEGABYTES, Document
 from neurosim.scenario.lessons import locate
 from neurosim.scenario.rescue import rescue
 from neurosim.scenario.schema import ScenarioSpec
-from neurosim.scenario.steps import Place, Rehearsal, Step, distinct, unrolled, usual_steps
+from neurosim.scenario.steps import (
+    Place,
+    Rehearsal,
+    Step,
+    distinct,
+    script_of,
+    unrolled,
+    usual_steps,
+)
 from neurosim.simulation import Simulation
 from neurosim.validation import validated
 from neurosim.views import data_tables
 from neurosim.views.blocks import Block, Text
 from neurosim.working.changes import LEARNING_KEYS
-
-if TYPE_CHECKING:
-    from neurosim.working.journal import Entry
 
 Source = str | Path | Mapping[str, Any]
 
@@ -66,7 +71,8 @@ class Scenario:
             rehearsal = Rehearsal(self.sim, place)
             self.steps = rehearsal.steps(self.spec.steps or usual_steps(self.sim))
         self._steps_done = 0
-        self.sim.own_updates = partial(_own_updates, source, overrides, out)
+        self.script = script_of(self.steps)
+        self.sim.follow(self.script)
 
     @property
     def writes_files(self) -> bool:
@@ -114,12 +120,6 @@ class Scenario:
             raise failures[0]
 
 
-def _own_updates(source: Source, overrides: Sequence[str], out: Path, count: int) -> "list[Entry]":
-    from neurosim.scenario.updates import run_updates
-
-    return run_updates(Scenario(source, overrides, out, "objects"), count)
-
-
 def _override(content: dict[str, Any], override: str) -> None:
     """Apply one `learning.rate=0.1`."""
     path, equals, text = override.partition("=")
@@ -147,20 +147,18 @@ def _simulation(spec: ScenarioSpec, folder: Path, engine: EngineName) -> Simulat
     network, data, saved = build(spec, folder)
     if "optimizer" in (spec.learning or {}):
         saved.pop("momentum", None)
-    sim = Simulation(
+    return Simulation(
         network,
         data,
         seed=spec.seed,
         engine=engine,
-        init=spec.network.init or "glorot",
-        init_biases=spec.network.init_biases or 0,
+        init=spec.network.init,
+        init_biases=spec.network.init_biases,
         labels=spec.labels,
         notation=spec.notation,
+        builder=None if spec.network.file else partial(rebuild, spec, data),
         **saved | (spec.learning or {}),
     )
-    if not spec.network.file:
-        sim.origin.build = partial(rebuild, spec, data)
-    return sim
 
 
 def load(scenario: Source, engine: EngineName = "auto") -> Simulation:

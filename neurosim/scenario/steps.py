@@ -4,12 +4,14 @@ import builtins
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from neurosim.data.rows import RowSpec
 from neurosim.errors import ExpectationError, InputError, Key, OrderError, unknown, within
 from neurosim.files import FolderError, check_writable, inside
+from neurosim.learning import moves
 from neurosim.learning.evaluation import require_targets
 from neurosim.learning.gradcheck import require_gradients
 from neurosim.learning.training import Plan, check_can_train
@@ -18,8 +20,9 @@ from neurosim.simulation import Simulation
 from neurosim.validation import Count, Schema, validated
 from neurosim.views import show
 from neurosim.views.blocks import PICTURE_ENDINGS, Block, Text
-from neurosim.working.changes import Changes
+from neurosim.working.changes import read_changes
 from neurosim.working.expectation import Expectation
+from neurosim.working.history import require_followed
 from neurosim.working.quantity import SETS, Quantity
 
 Action = Callable[[], Block | None]
@@ -33,6 +36,8 @@ class Step:
     action: Action
     file: Path | None = None
     """What it writes."""
+    move: moves.Move | moves.Reset | None = None
+    """For a step that changes the simulation."""
 
 
 @dataclass(frozen=True)
@@ -80,12 +85,25 @@ def distinct(steps: list[Step | Loop]) -> Iterator[Step]:
         yield from [step] if isinstance(step, Step) else distinct(step.steps)
 
 
+def script_of(steps: list[Step | Loop]) -> moves.Script:
+    script: list[moves.Cue | moves.Reset | moves.Repeat] = []
+    for step in steps:
+        if isinstance(step, Loop):
+            script.append(moves.Repeat(step.times, script_of(step.steps)))
+        elif isinstance(step.move, moves.Reset):
+            script.append(step.move)
+        elif step.move:
+            script.append(moves.Cue(step.move, step.at))
+    return tuple(script)
+
+
 def _length(steps: list[Step | Loop]) -> int:
     return sum(1 if isinstance(s, Step) else s.times * max(_length(s.steps), 1) for s in steps)
 
 
 class Rehearsal:
-    """Checks the steps without running them. Each method takes one and returns its action."""
+    """Checks the steps without running them. Each method takes one, and returns its move
+    or, if it changes nothing, its action."""
 
     NAMES = (
         *("forward", "backward", "update", "advance", "train", "set", "reset", "repeat"),
@@ -114,9 +132,15 @@ class Rehearsal:
                         steps.append(self._loop(argument, here))
                     else:
                         self.file = None
-                        action = getattr(self, name)(argument)
-                        steps.append(Step(name, here, action, self.file))
+                        steps.append(self._step(name, here, getattr(self, name)(argument)))
         return steps
+
+    def _step(
+        self, name: str, at: tuple[Key, ...], what: Action | moves.Move | moves.Reset
+    ) -> Step:
+        if callable(what):
+            return Step(name, at, what, self.file)
+        return Step(name, at, partial(self.sim.play, what), move=what)
 
     def _loop(self, argument: Any, at: tuple[Key, ...]) -> Loop:
         spec = validated(_Repeat, argument)
@@ -163,39 +187,34 @@ class Rehearsal:
         if name in SETS and not (name == "folds" and data.folds):
             require_targets(data.rows(name), quantity.symbol)
 
-    def forward(self, argument: Any) -> Action:
+    def forward(self, argument: Any) -> moves.Forward:
         self.done = self.done - {"backward"} | {"forward"}
         if isinstance(argument, list):
             raise InputError("give the inputs their name: `forward: {x: […]}`.")
         if isinstance(argument, dict):
             row = validated(RowSpec, argument)
-            self.sim.checked_row(row.x, row.d, self.settings)
-            return lambda: self.sim.forward(x=row.x, d=row.d)
+            return moves.Forward(self.sim.checked_row(row.x, row.d, self.settings))
         number = None if argument is None else validated(int, argument)
         self.sim.trainer.require_rows("forward", 1 if number is None else number)
-        return lambda: self.sim.forward(number)
+        return moves.Forward(number)
 
-    def backward(self, _: None) -> Action:
+    def backward(self, _: None) -> moves.Backward:
         self.settings.check_can_learn(self.sim.network)
         self._require("forward", "backward")
         self.done |= {"backward", "gathered"}
-        return self.sim.backward
+        return moves.Backward()
 
-    def update(self, _: None) -> Action:
+    def update(self, _: None) -> moves.Update:
         self._require("gathered", "update")
         self.done = self.done - {"gathered"} | {"update"}
-        return self.sim.update
+        return moves.Update()
 
-    def advance(self, argument: Any) -> Action:
+    def advance(self, argument: Any) -> moves.Advance:
         units: int = validated(Count, argument or 1)
         self.done |= {"forward", "backward", "gathered", "update"}
+        return moves.Advance(units)
 
-        def advance() -> None:
-            self.sim.advance(units)
-
-        return advance
-
-    def train(self, argument: Any) -> Action:
+    def train(self, argument: Any) -> moves.Train:
         argument = argument if isinstance(argument, dict) else {}
         plan = validated(Plan, argument)
         check_can_train(self.sim.trainer, plan, self.settings)
@@ -203,22 +222,21 @@ class Rehearsal:
             for quantity in self.sim.notation.read_all(plan.record or []):
                 self._require_set(quantity)
         self.done = self.done - {"gathered"} | {"forward", "backward", "update"}
-        return lambda: self.sim.train(**argument)
+        return moves.Train(plan)
 
     def sweep(self, argument: Any) -> Action:
-        self.sim.planned_sweep(argument)
+        self.sim.planned_sweep(argument, self.settings)
         self.done.add("sweep")
         return lambda: self.sim.sweep(self.place.cluster, **argument)
 
-    def set(self, argument: Any) -> Action:
-        values = validated(dict[str, Any], argument)
-        self.settings = Changes.read(values, self.sim.notation, self.settings).settings
-        self.sim.trainer.check_rows(self.sim.data.train, self.settings)
-        return lambda: self.sim.set(values)
+    def set(self, argument: Any) -> moves.Set:
+        move = read_changes(validated(dict[str, Any], argument), self.sim.notation, self.settings)
+        self.settings = move.check(self.sim.trainer, self.settings)
+        return move
 
-    def reset(self, _: None) -> Action:
+    def reset(self, _: None) -> moves.Reset:
         self.settings, self.done = self.sim.settings, set()
-        return self.sim.reset
+        return moves.Reset()
 
     def show(self, argument: Any) -> Action:
         view, quantities = show.prepare(argument, self.sim.notation)
@@ -246,7 +264,7 @@ class Rehearsal:
                 read_key(name, self.sim.notation)
 
         def check() -> Block:
-            report = self.sim.check(spec.answers, spec.decimals)
+            report = self.sim.check(spec.answers, spec.decimals, from_now=True)
             if not (spec.cause in report.causes if spec.cause else report.passed):
                 wanted = f"traced to {spec.cause}" if spec.cause else "right"
                 error = ExpectationError(f"the answers were expected to be {wanted}.")
@@ -287,6 +305,8 @@ class Rehearsal:
             request.kind == "error" and "sweep" not in self.done
         ):
             self._require("update", "this plot")
+        if request.kind in ("weights", "surface"):
+            require_followed(self.sim.network)
         self.pictures[request.kind] += 1
         again = f"-{self.pictures[request.kind]}" * (self.pictures[request.kind] > 1)
         usual = (request.kind + again).join(self.place.picture.rsplit("{}", 1))

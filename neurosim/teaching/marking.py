@@ -7,20 +7,26 @@ from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
+from neurosim.core.network import Network
 from neurosim.core.pencil import ROUNDABLE
 from neurosim.core.scheduler import Scheduler
 from neurosim.data.rows import Rows
 from neurosim.errors import DivergenceError, InputError
+from neurosim.learning.story import Entry, Limit
 from neurosim.teaching.mistakes import CAUSES, SLIP
 from neurosim.teaching.rounding import Habits, Written, decimals_of, follow, reproduces
 from neurosim.teaching.worlds import Key, World, usual_keys
 from neurosim.working.expression import quantity_of
-from neurosim.working.journal import Entry
 from neurosim.working.notation import Notation
 
 MOST_WORK = 5000
 """Parameters times rows, which is far past what anyone works by hand."""
 Verdict = Literal["right", "follows", "wrong"]
+
+
+def limit_for(network: Network) -> Limit:
+    refusal = f"marking is for up to {MOST_WORK:,} weights times rows. Ask for less."
+    return Limit(MOST_WORK // len(network.parameters()), lambda _: refusal)
 
 
 @dataclass
@@ -51,10 +57,10 @@ class Marker:
     ) -> None:
         self.entries, self.notation, self.rows = entries, notation, rows
         self.settings = entries[0].update.settings
-        if len(entries[0].after) * sum(entry.update.rows for entry in entries) > MOST_WORK:
-            raise InputError(
-                f"marking is for up to {MOST_WORK:,} weights times rows. Ask for less."
-            )
+        rounded = [entry.update.settings for entry in entries]
+        rounded += [row.settings for entry in entries for row in entry.update.passes]
+        if any(settings.places != self.settings.places for settings in rounded):
+            raise InputError("`round` is changed on the way, and marking follows one rounding.")
         learnt = self.settings.biases != "none"
         self.usual = usual_keys(notation, min(len(entries), 3), learnt)
         self.keys = list(dict.fromkeys([*keys, *self.usual]))

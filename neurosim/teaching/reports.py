@@ -9,19 +9,17 @@ from typing import Any
 from neurosim.data.rows import Rows
 from neurosim.errors import InputError, counted, listed
 from neurosim.files import read_bytes, text_of
+from neurosim.learning.story import Limit, Story
 from neurosim.teaching.answers import Sheet, read_class, read_lines
-from neurosim.teaching.marking import Marked, Marker
+from neurosim.teaching.marking import Marked, Marker, limit_for
 from neurosim.teaching.rounding import decimals_of
 from neurosim.teaching.worlds import Key, World
 from neurosim.views.blocks import Block, Cell, Group, Precise, Table, Text, Working
 from neurosim.views.numbers import number
 from neurosim.working.derivation import Deriver
-from neurosim.working.journal import Entry
 from neurosim.working.notation import Notation
 
 TABLES = ".csv", ".tsv", ".xlsx", ".xls", ".ods"
-Journal = Callable[[int], list[Entry]]
-"""Gives a scenario's first so many updates."""
 
 
 @dataclass(repr=False)
@@ -37,7 +35,7 @@ class Report(Group):
 
 def check(
     answers: Mapping[str, Any] | str | Path,
-    journal: Journal,
+    story: Callable[[int, Limit], Story],
     notation: Notation,
     rows: Rows,
     decimals: int | None = None,
@@ -45,7 +43,9 @@ def check(
     """`answers` is a file, or quantities with their values."""
 
     def marker_for(keys: list[Key], sheet: Sheet, file: str | None) -> Marker:
-        marker = Marker(journal(max(key.update for key in keys)), keys, notation, rows)
+        updates = max(key.update for key in keys)
+        entries = story(updates, limit_for(notation.network)).go_on(updates)
+        marker = Marker(entries, keys, notation, rows)
         for key in (key for key in keys if key not in marker.right.places):
             message = f"{key.name(notation)} has no value under rule: {marker.settings.rule}."
             raise InputError(f"{message} Leave it out.", file=file, line=sheet.lines.get(key))

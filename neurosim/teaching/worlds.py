@@ -11,11 +11,12 @@ from neurosim.core.scheduler import Pass
 from neurosim.core.settings import Settings
 from neurosim.core.unit import Parameter, Unit
 from neurosim.data.rows import Rows
+from neurosim.learning.story import Entry
 from neurosim.teaching.mistakes import Cause, Way
-from neurosim.working.journal import Entry, replay
 from neurosim.working.notation import Notation
 from neurosim.working.partials import output_gradient
 from neurosim.working.quantity import PARAMETERS, Quantity
+from neurosim.working.reenacting import reenact
 from neurosim.working.tracing import Traced, Tracer, given
 from neurosim.working.values import read
 
@@ -113,7 +114,7 @@ def _regrouped(entry: Entry, batch: Any, rows: Rows) -> list[Entry]:
         return [entry]
     # Marked as unchanged in between, so that the follower carries its own weights on.
     afters = [*[first.weights] * (len(groups) - 1), entry.after]
-    return [Entry(replace(update, passes=g), a) for g, a in zip(groups, afters, strict=True)]
+    return [Entry(replace(update, passes=g), a, g) for g, a in zip(groups, afters, strict=True)]
 
 
 class World:
@@ -132,7 +133,7 @@ class World:
         student = _Student(way, notation.network, entries[0].update.settings)
         batch = way.settings.get("batch")
         stages = [_regrouped(entry, batch, rows) if batch else [entry] for entry in entries]
-        following = replay(student, [entry for stage in stages for entry in stage])
+        following = reenact(student, student, [entry for stage in stages for entry in stage])
         found: dict[Key, tuple[Any, int]] = {}
         keys = list(keys)
         for update, stage in enumerate(stages, start=1):

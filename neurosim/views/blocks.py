@@ -107,6 +107,14 @@ class Picture(Block):
         write_whole(path, self.render(ending[1:]))
         self.file = path
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A drawing function cannot be pickled, so what it draws goes in its place."""
+        drawn = {ending[1:]: self.render(ending[1:]) for ending in PICTURE_ENDINGS}
+        return Picture, (self.kind, drawn.__getitem__, self.file)
+
+    def __deepcopy__(self, memo: object) -> "Picture":
+        return replace(self)
+
 
 @dataclass(repr=False)
 class Group(Block):

@@ -15,7 +15,7 @@ from neurosim.errors import InputError, OrderError
 from neurosim.views import sweep_tables
 from neurosim.views.canvas import COLOURS
 from neurosim.views.plot import Request
-from neurosim.working.history import MOST_FOLLOWED, History
+from neurosim.working.history import History, require_followed
 from neurosim.working.probing import errors_at
 from neurosim.working.quantity import Quantity
 from neurosim.working.values import parameter_of
@@ -134,8 +134,7 @@ def error(history: History, _: Request) -> Draw:
 def _followed(history: History, names: Any) -> tuple[list[Any], Any]:
     """The chosen parameters, or all that learn, and every parameter's values along the trail."""
     state = history.state
-    if len(state.scheduler.parameters) > MOST_FOLLOWED:
-        raise InputError(f"weights are followed only in networks of up to {MOST_FOLLOWED}.")
+    require_followed(state.scheduler.network)
     if not history.trail[1:]:
         raise OrderError("the weights have not moved yet. Put `train` first.")
     learnt = state.trainer.settings.biases in ("learn", "shared")

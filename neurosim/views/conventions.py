@@ -24,7 +24,7 @@ _BIASES = {
 }
 
 
-def conventions(state: State) -> Text:
+def conventions(state: State, with_rate: bool = True) -> Text:
     settings, notation = state.trainer.settings, state.notation
     symbols = {symbol: notation.symbol(symbol) for symbol in SYMBOLS}
     activations = dict.fromkeys(
@@ -41,10 +41,12 @@ def conventions(state: State) -> Text:
     parts = [
         listed(activations, 4),
         rule.format(**symbols, margin=settings.margin),
-        f"{symbols['eta']} = {settings.rate:g}",
+        *[f"{symbols['eta']} = {settings.rate:g}"] * with_rate,
         "online" if settings.batch == 1 else f"{settings.reduce} over {rows}",
         _BIASES[settings.biases],
     ]
+    if state.network.context and settings.rule == "backprop":
+        parts.append("context units count as given, so no gradient goes back to earlier rows")
     if settings.optimizer != "sgd":
         parts.append(settings.optimizer.capitalize())
     if settings.shuffle:

@@ -1,14 +1,14 @@
 """A complete worked solution: what is given, each phase, and the result."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from neurosim.core.scheduler import Pass
+from neurosim.core.scheduler import Pass, Update
 from neurosim.errors import counted, listed
 from neurosim.views import explain, state_tables
 from neurosim.views.blocks import Block, Cell, Drawing, Table, Text
 from neurosim.views.conventions import conventions
 from neurosim.views.diagram import MOST_LABELLED
-from neurosim.working.history import History
 from neurosim.working.quantity import Quantity
 from neurosim.working.values import State
 
@@ -48,17 +48,36 @@ def given(state: State, passes: list[Pass]) -> Iterator[Block]:
     yield Table("The row" if len(rows) == 1 else "The rows", ["row", *columns], rows, brief=brief)
 
 
-def solution(history: History, title: str | None) -> Iterator[Block]:
-    state = history.state
+def _set_meanwhile(state: State, update: Update) -> Iterator[Block]:
+    """What `set` steps changed between the first row and the update."""
+    moments: list[Pass | Update] = [*update.passes, update]
+    for number, (before, after) in enumerate(pairwise(moments), start=2):
+        changes = [
+            f"{state.notation.name(Quantity.of(w))} to {after.weights[w.index]:g}"
+            for w in (state.scheduler.parameters if before.weights != after.weights else ())
+            if before.weights[w.index] != after.weights[w.index]
+        ]
+        if after is not update:
+            old = vars(before.settings)
+            changes += [f"{k} to {v}" for k, v in vars(after.settings).items() if v != old[k]]
+        if changes:
+            when = "the update" if after is update else f"pass {number}"
+            yield Text(f"Before {when}, a step sets {listed(changes)}.")
+
+
+def solution(state: State, title: str | None) -> Iterator[Block]:
     yield Text(title or "One step of learning", "title")
     last, update = state.scheduler.last, state.scheduler.last_update
     assert last is not None
     passes = update.passes if update else [last]
     yield from given(state, passes)
+    meanwhile = list(_set_meanwhile(state, update)) if update else []
+    yield from meanwhile
     if len(passes) > 1:
         yield Text(
             f"The update gathers {counted(len(passes), 'row')}. The passes below are those of the "
-            "last one; the others are worked in the same way, with the same weights."
+            "last one; the others are worked in the same way"
+            + ("." if meanwhile else ", with the same weights.")
         )
     answer, _ = explain.prepare("all", state.notation)
     yield answer(state)

@@ -17,7 +17,9 @@ MOST_ROWS = 40
 def outcome(state: State, plan: Plan, ended: Outcome) -> Text:
     """A sentence on how a `train` step ended, and what held it back if it stalled."""
     text = f"Trained for {counted(ended.done, 'epoch' if plan.epochs else 'update')}"
-    by_mistakes = state.trainer.settings.rule != "backprop" and plan.until is None
+    last = state.trainer.last_epoch
+    no_error = last is not None and not last.E
+    by_mistakes = state.trainer.settings.rule != "backprop" and (plan.until is None or no_error)
     score = Quantity("epoch.mistakes" if by_mistakes else "epoch.E")
     if ended.best_epoch is not None:
         score = Quantity("validation.E")

@@ -7,10 +7,15 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from neurosim.core import equations as eq
+from neurosim.core.equations import Vector
+from neurosim.core.network import Network
 from neurosim.core.phases import Owner
+from neurosim.core.primitives import greatest, ln_sum_exp
 from neurosim.core.scheduler import Pass
 from neurosim.core.unit import Parameter
 from neurosim.errors import InputError
+from neurosim.learning.story import Entry, Limit
 from neurosim.views.maths import ATOM, NEGATIVE, POWER, PRODUCT, Printer
 from neurosim.working.expression import (
     Builder,
@@ -21,31 +26,58 @@ from neurosim.working.expression import (
     negated,
     quantity_of,
 )
-from neurosim.working.journal import Entry, replay
 from neurosim.working.notation import Notation
 from neurosim.working.quantity import Quantity
+from neurosim.working.reenacting import reenact
 from neurosim.working.tracing import Traced, Tracer, given
 
 MOST_CELLS = 1_000_000
 MOST_COLUMNS = 16_000
 LONGEST_FORMULA = 8000
-_IN_PASSING = "own", "back", "mean", "decayed", "correction"
+MOST_TERMS = 570
+MOST_ARGUMENTS = 255
+_IN_PASSING = "own", "back", "layer", "mean", "decayed", "correction"
 _GROUPS = {
     "Row": ("#F2F2F2", ["x", "d"]),
     "Weights used": ("#FFF7DC", ["used"]),
-    "Forward": ("#E3F0FB", ["z", "s", "L", "y", "e", "E"]),
+    "Forward": ("#E3F0FB", ["z", "s", "max s", "L", "y", "e", "E"]),
     "Error signals": ("#FDE9DC", ["slope", "delta", "signal"]),
     "Gradients": ("#EFE6F7", ["gradient", "gathered"]),
     "Update": ("#E4F4E4", ["c1", "c2", "m", "v", "size", "kept", "change"]),
     "New weights": ("#FFF7DC", ["W", "b"]),
 }
 _GROUP_OF = {name: group for group, (_, names) in _GROUPS.items() for name in names}
+_TOO_WIDE = f"this network needs over {MOST_COLUMNS:,} columns. Use a smaller one."
+_TOO_LONG = "a unit has more connections than one formula can hold. Use fewer."
 TOP, LEFT = 2, 2
 """Rows of headings, and columns of counts, before the formulas."""
 
 
 def same(value: float) -> float:
     return value
+
+
+def largest(s: Vector) -> float:
+    return greatest(s)
+
+
+def shifted_scale(s: Vector, shift: float) -> float:
+    return ln_sum_exp(s, shift)
+
+
+def limit_for(network: Network) -> Limit:
+    """How many rows a sheet can hold. A network that is too wide for any is refused at once."""
+    columns = 4 * len(network.parameters()) + 5 * len(network.units("HO"))
+    if columns > MOST_COLUMNS:
+        raise InputError(_TOO_WIDE)
+    if any(max(len(unit.incoming), len(unit.outgoing)) > MOST_TERMS for unit in network):
+        raise InputError(_TOO_LONG)
+
+    def refusal(updates: int) -> str:
+        mend = f"--updates {updates} or fewer" if updates else "a smaller network or batch"
+        return f"that is more than a workbook can hold. Use {mend}."
+
+    return Limit(MOST_CELLS // (5 * len(network.parameters()) + 6 * len(network)), refusal)
 
 
 class _Recorder(Tracer):
@@ -70,6 +102,10 @@ class _Recorder(Tracer):
     def compute(
         self, name: str, owner: Owner, equation: Callable[..., float], *operands: Any
     ) -> Traced:
+        if equation is eq.softmax_scale:
+            # The shift gets a cell, or each term of the formula would spell it out again.
+            operands = *operands, self.compute("max s", None, largest, *operands)
+            equation = shifted_scale
         node = super().compute(name, owner, equation, *operands)
         if name not in _IN_PASSING:
             self.lines[-1][2].append(node)
@@ -79,7 +115,7 @@ class _Recorder(Tracer):
         """`x` leaves off the context units where they follow from the row before."""
         self.lines.append((self.updates + 1, row.number, []))
         fed = len(self.network.fed)
-        units = [*self.inputs[:fed], *self.outputs]
+        units = [*self.inputs[:fed], *(self.outputs if row.d else ())]
         values = [*x[:fed], *(row.d or ())]
         cells = [
             Traced.of(v, "d" if u.set == "O" else "x", u)
@@ -92,7 +128,7 @@ class _Recorder(Tracer):
         for w in self.parameters:
             if isinstance(w.value, Traced):
                 w.value = self.compute("used", w, same, w.value)
-        self.start_forward(x, d)
+        self.start_forward(x, d or None)
 
 
 class _Formulas(Printer):
@@ -117,7 +153,7 @@ class _Formulas(Printer):
         whole = self._builder.of(node)
         text = self(whole if self.sign(node) > 0 else negated(whole))
         if len(text) > LONGEST_FORMULA:
-            raise InputError("a unit has more inputs than one formula can hold. Use fewer.")
+            raise InputError(_TOO_LONG)
         # The inner rounding is the pencil's own, which finds a half that binary has blurred.
         places = node.places
         return f"={text}" if places is None else f"=ROUND(ROUND({text},{places + 8}),{places})"
@@ -141,6 +177,9 @@ class _Formulas(Printer):
         return f"IF({test},{chosen},{other})", ATOM
 
     def call(self, name: str, arguments: list[str]) -> str:
+        if len(arguments) > MOST_ARGUMENTS:
+            arguments = [self.call(name, arguments[:MOST_ARGUMENTS]), *arguments[MOST_ARGUMENTS:]]
+            return self.call(name, arguments)
         spelt = {"exp": "EXP(MIN({},709))", "log1p": "LN(1+{})", "sgn": "SIGN({})"}
         return spelt.get(name, name.upper() + "({})").format(",".join(arguments))
 
@@ -148,11 +187,9 @@ class _Formulas(Printer):
 def workbook(entries: list[Entry], notation: Notation, about: list[str]) -> bytes:
     """`about` is the title and then some lines of text."""
     recorder = _Recorder(notation.network, entries[0].update.settings)
-    for _ in replay(recorder, entries):
+    for _ in reenact(recorder, recorder, entries, looks=True):
         if len(recorder.lines[-1][2]) > MOST_COLUMNS:
-            raise InputError(
-                f"this network needs over {MOST_COLUMNS:,} columns. Use a smaller one."
-            )
+            raise InputError(_TOO_WIDE)
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         formulas = _Formulas(notation)
@@ -204,7 +241,8 @@ def _write_inputs(
     rows = sorted(recorder.rows_given.values(), key=lambda given: given[0] or 0)
     top = max(row, len(about) + 19) + 1
     sheet.write_string(top, 0, "Rows", bold)
-    for column, node in enumerate(rows[0][1], start=1):
+    _, fullest = max(rows, key=lambda given: len(given[1]))
+    for column, node in enumerate(fullest, start=1):
         sheet.write_string(top, column, notation.name(quantity_of(node)), heading)
     for row, (number, nodes) in enumerate(rows, start=top + 1):
         sheet.write_string(row, 0, f"row {number}" if number else "given in a step")

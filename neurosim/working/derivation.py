@@ -30,6 +30,7 @@ _IN_PASSING = frozenset(
         "aside",
         "own",
         "back",
+        "layer",
         "signal",
         "correction",
         "gathered",

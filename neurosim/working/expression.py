@@ -169,6 +169,8 @@ class Builder:
                 return Operation("if", (build(test), build(chosen), build(other)))
             case ast.Call(ast.Name("dot" | "total" | "ln_sum_exp" as name), vectors):
                 return self._sum(name, [symbols[ast.unparse(vector)] for vector in vectors], node)
+            case ast.Call(ast.Name("greatest"), [ast.Name(vector)]):
+                return Operation("max", tuple(map(self._value, symbols[vector])))
             case ast.Call(ast.Name(name), arguments):
                 return self._call(name, tuple(map(build, arguments)), node)
         raise NotImplementedError(f"an equation cannot use `{ast.unparse(tree)}`")
@@ -186,6 +188,7 @@ class Builder:
         return Operation(name, arguments)
 
     def _sum(self, name: str, vectors: list[list[Any]], node: Traced) -> Expression:
+        largest = self._value(vectors.pop()) if name == "ln_sum_exp" and vectors[1:] else ZERO
         count = len(vectors[0])
         shown = count if self.most is None or count <= self.most + 1 else self.most
         terms = [self._value(value) for value in vectors[0][:shown]]
@@ -194,7 +197,6 @@ class Builder:
                 combined("*", term, self._value(x))
                 for term, x in zip(terms, vectors[1], strict=False)
             ]
-        largest = Operation("max", tuple(terms)) if self.most is None else ZERO
         if name == "ln_sum_exp":
             terms = [Operation("exp", (combined("-", term, largest),)) for term in terms]
         if shown < count:

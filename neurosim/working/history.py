@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from neurosim.core.network import Network
+from neurosim.errors import InputError
 from neurosim.learning.engines import Engine
+from neurosim.learning.moves import Advance, Move, Train, Update
 from neurosim.learning.trainer import Trainer
+from neurosim.learning.training import Outcome, Plan, train
 from neurosim.working.notation import Notation
 from neurosim.working.quantity import TOTALS, Quantity
 from neurosim.working.values import State, Value
@@ -17,6 +22,11 @@ MOST_FOLLOWED = 600
 MOST_MOMENTS = 2000
 MOST_RUNS = 8
 _HELD_OUT = "train.E", "validation.E"
+
+
+def require_followed(network: Network) -> None:
+    if len(network.parameters()) > MOST_FOLLOWED:
+        raise InputError(f"weights are followed only in networks of up to {MOST_FOLLOWED}.")
 
 
 @dataclass
@@ -52,7 +62,34 @@ class History:
         self.trained_since_sweep = False
         self._follows = len(state.scheduler.parameters) <= MOST_FOLLOWED
 
-    def mark_start(self) -> None:
+    def make(self, move: Move) -> None:
+        """Make a move, and keep a row if it completes an update."""
+        trainer = self.state.trainer
+        if isinstance(move, Train):
+            self.train(move.plan)
+            return
+        if isinstance(move, Advance) and move.units > 1:
+            for _ in range(move.units):
+                self.make(Advance())
+            return
+        updates = trainer.scheduler.updates
+        if isinstance(move, Update | Advance):
+            self._mark_start()
+        with trainer.diagnosing():
+            move.make(trainer)
+        if trainer.scheduler.updates > updates:
+            self._record_by_hand()
+
+    def train(self, plan: Plan) -> Outcome:
+        chosen = self.state.notation.read_all(plan.record) if plan.record else None
+        record = partial(self._record_during, self.columns(bool(plan.epochs), chosen), plan.every)
+        self._mark_start()
+        with self.state.trainer.diagnosing():
+            ended = train(self.state.trainer, plan, record)
+        self.best_epoch = ended.best_epoch
+        return ended
+
+    def _mark_start(self) -> None:
         """Before an update, so that the trail begins at weights that a `set` may have changed."""
         if not self.trail:
             scheduler = self.state.scheduler
@@ -81,7 +118,7 @@ class History:
         batch = self.state.trainer.batch_size > 1
         return _distinct([Quantity("updates"), *(chosen or self._for_an_update(batch))])
 
-    def record_by_hand(self) -> None:
+    def _record_by_hand(self) -> None:
         scheduler = self.state.scheduler
         batch = scheduler.rows_applied > 1 or not (scheduler.last and scheduler.last.gathered)
         self.record([Quantity("updates"), *self._for_an_update(batch)])
@@ -111,9 +148,9 @@ class History:
         loss = [Quantity("E")] if settings.rule == "backprop" else []
         return [Quantity("row"), *x, *old, *outputs, *loss, *changes]
 
-    def record_during(self, columns: list[Quantity], spaced: bool, engine: Engine) -> None:
+    def _record_during(self, columns: list[Quantity], every: int | None, engine: Engine) -> None:
         _settle_for(columns, engine)
-        self.record(columns, spaced)
+        self.record(columns, bool(every))
         self._extend_trail(engine.weights, engine.settled)
 
     def record(self, columns: list[Quantity], spaced: bool = False) -> None:

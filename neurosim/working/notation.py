@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from copy import copy
 from typing import Any
 
 from neurosim.core.network import Network
@@ -65,6 +66,12 @@ class Notation:
             chosen[name] = built_in[key]
         self._symbols = {"w": "W"} | built_in | chosen
         self._spellings = {symbol: name for name, symbol in chosen.items()}
+
+    def over(self, network: Network) -> "Notation":
+        """The same names, for a copy of the network."""
+        other = copy(self)
+        other.network = network
+        return other
 
     def symbol(self, symbol: str) -> str:
         """How a built-in symbol is shown."""

@@ -54,9 +54,10 @@ def partial(scheduler: Scheduler, quantity: Quantity) -> float | None:
     if quantity.symbol == "W":
         weight, X = network.weight(*quantity.units), network[quantity.units[0]].y
         return compute("share", weight, eq.weight_gradient, signals[unit], X)
+    signal = signals[unit]
     if sharing:
-        return compute("share", unit.bias, eq.shared_bias_gradient, [signals[u] for u in sharing])
-    return compute("share", unit.bias, eq.bias_gradient, signals[unit])
+        signal = compute("layer", None, eq.layer_signal, [signals[u] for u in sharing])
+    return compute("share", unit.bias, eq.bias_gradient, signal)
 
 
 Signals = dict[Unit, float | None]

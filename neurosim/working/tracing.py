@@ -1,6 +1,6 @@
 """Replaying a pass or an update so that every number remembers where it came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -87,7 +87,7 @@ class Tracer(Scheduler):
         node.places, node.share = self.places.get(name), self.share
         return node
 
-    def load(self, weights: Sequence[float]) -> None:
+    def load(self, weights: Iterable[float]) -> None:
         for parameter, value in zip(self.parameters, weights, strict=True):
             parameter.value = given(value, parameter)
 

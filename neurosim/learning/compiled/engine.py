@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.core.scheduler import Pass, Scheduler
+from neurosim.core.scheduler import ROWS_KEPT, Pass, Scheduler
 from neurosim.data.rows import Rows
 from neurosim.errors import DivergenceError
 from neurosim.learning.compiled.lanes import floats
@@ -191,8 +191,7 @@ class CompiledEngine:
         scheduler.optimizer_steps = int(machine.setup[0]["steps_before"]) + self._count("updates")
         scheduler.rows_gathered = self._count("gathered")
         scheduler.context = machine.memory.context.tolist()
-        trainer.order = machine.order[0].tolist()
-        trainer.shuffle_state = int(machine.memory.shuffle_state[0])
+        trainer.reorder(machine.order[0].tolist(), int(machine.memory.shuffle_state[0]))
         trainer.tally = machine.tally(last=False)
 
         def paired(*names: str) -> Any:
@@ -207,7 +206,7 @@ class CompiledEngine:
         weights, rows = scheduler.weights(), trainer.data.train
         scheduler.batch = [
             Pass(*rows[n], weights, scheduler.settings, gathered=True, number=n + 1)
-            for n in earlier[: 0 if scheduler.context else scheduler.rows_kept]
+            for n in earlier[: 0 if scheduler.context else ROWS_KEPT]
         ]
         if scheduler.rows_gathered:
             for w, gathered in paired("gathered"):

@@ -36,6 +36,7 @@ LOSSES = [*eq.SQUARED_LOSSES, "cross_entropy"]
 RULES = [*eq.PERCEPTRON_RULES, "backprop"]
 OPTIMIZERS = ["sgd", "adam", "rprop"]
 CROSS_ENTROPY, BACKPROP, ADAM, RPROP = len(LOSSES) - 1, len(RULES) - 1, 1, 2
+ROSENBLATT, rosenblatt = RULES.index("rosenblatt"), eq.rosenblatt
 BETA1, BETA2 = eq.ADAM_BETAS
 GRADIENT_SIGN = eq.weight_gradient(1.0, 1.0)
 
@@ -45,6 +46,8 @@ for _function in (
     scores.add_row,
     chance.shuffle,
     eq.adam_correction,
+    eq.rosenblatt,
+    primitives.exact,
 ):
     register_jitable(forceinline=True, **OPTIONS)(_function)
 add_row, shuffle, adam_correction = scores.add_row, chance.shuffle, eq.adam_correction
@@ -336,12 +339,15 @@ def close_row(m: Any, how: Any, start: int, watched: bool) -> None:
 def score_row(m: Any, how: Any, row: int, start: int, tally: Any) -> None:
     sums, outputs, targets, boundaries, scales = tally
     for lane in range(networks(m)):
+        corrected = False
         for o in range(how.outputs):
             at = start * width_of(m.y) + m.outputs[o] * networks(m) + lane
             outputs[o], targets[o] = each(m.y)[at], each(m.d)[at]
+            if how.learning and how.rule == ROSENBLATT:
+                corrected |= rosenblatt(0.0, targets[o], each(m.s)[at], how.margin) != 0
             if how.answering:
                 m.answers[row * how.outputs + o] = outputs[o]
-        add_row(sums[0, lane], 0.0, outputs, targets, boundaries, scales)
+        add_row(sums[0, lane], 0.0, outputs, targets, boundaries, scales, corrected)
 
 
 @part

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurosim.learning.chance import Init, shuffle_state
+from neurosim.learning.chance import shuffle_state
 from neurosim.learning.compiled.engine import WORK_AT_A_TIME
 from neurosim.learning.compiled.layout import Layout
 from neurosim.learning.compiled.machine import Machine
+from neurosim.learning.origin import Origin
 from neurosim.learning.sweep import Run
 from neurosim.learning.trainer import Trainer
 from neurosim.learning.training import Plan
@@ -15,13 +16,13 @@ from neurosim.learning.watching import Watch
 
 
 def run_side_by_side(
-    trainer: Trainer, plan: Plan, seeds: Sequence[int], inits: tuple[Init, Init], watch: Watch
+    trainer: Trainer, plan: Plan, seeds: Sequence[int], origin: Origin, watch: Watch
 ) -> list[Run]:
     """`trainer` is a fresh one, and only lends its network and rows."""
     rows, layout = trainer.data.train, Layout(trainer.scheduler, "networks")
     machine, count = Machine(layout, trainer.evaluator, rows), len(seeds)
     W, (_, errors, goals) = machine.by_parameter("W"), machine.errors
-    W[layout.addresses, :count] = np.transpose([trainer.redraw(*inits, seed) for seed in seeds])
+    W[layout.addresses, :count] = np.transpose([origin.redraw(trainer, seed) for seed in seeds])
     if trainer.settings.shuffle:
         machine.memory.shuffle_state[:count] = [shuffle_state(seed) for seed in seeds]
     if trainer.settings.optimizer == "rprop":

@@ -2,15 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from neurosim.core.unit import Unit
+from neurosim.core.network import Network
+from neurosim.core.scheduler import Pass
+from neurosim.core.unit import Parameter, Unit
 from neurosim.errors import DivergenceError, InputError
+from neurosim.learning.story import Entry
 from neurosim.views import markup, state_tables
 from neurosim.views.conventions import conventions
 from neurosim.views.portraits import class_colours, shades
@@ -19,6 +22,7 @@ from neurosim.working.derivation import Step
 from neurosim.working.explaining import Explainer
 from neurosim.working.history import MOST_FOLLOWED, History
 from neurosim.working.probing import Probe
+from neurosim.working.reenacting import reenact
 from neurosim.working.values import State
 
 MOST_PASSES = 4
@@ -28,13 +32,21 @@ MOST_MOMENTS = 40
 GRID = 36
 
 
+def check_size(network: Network) -> None:
+    if len(network.parameters()) > MOST_FOLLOWED:
+        raise InputError(
+            f"a page is for networks of up to {MOST_FOLLOWED} weights and biases. "
+            "Export a picture (.svg) or a worked solution (.tex) of this one."
+        )
+
+
 class Page:
-    def __init__(self, state: State, digits: int) -> None:
-        if len(state.scheduler.parameters) > MOST_FOLLOWED:
-            raise InputError(
-                f"a page is for networks of up to {MOST_FOLLOWED} weights and biases. "
-                "Export a picture (.svg) or a worked solution (.tex) of this one."
-            )
+    def __init__(self, state: State, first: Pass, digits: int) -> None:
+        """`state` is of a copy, which is taken through the passes that begin with `first`."""
+        state.scheduler.configure(first.settings)
+        state.scheduler.load(first.weights)
+        self._passes = self._serial = 0
+        self._unshown: set[int] = set()
         self.state, self.digits = state, digits
         self.painter = Painter(state.notation, digits, state.trainer.settings.biases != "none")
         self.start = self.painter.scene()
@@ -49,31 +61,37 @@ class Page:
         self.frames: list[dict[str, Any]] = [self._frame("The starting weights", None, 0)]
         self.training: dict[str, Any] | None = None
 
-    def record_steps(self, advance: Callable[[], Unit]) -> None:
-        """Go through whole updates. Of a long batch, only the first rows and the last are kept."""
-        trainer, scheduler = self.state.trainer, self.state.scheduler
-        passes, last, rows = 0, None, min(len(trainer.order), MOST_PASSES)
-        while True:
-            unit = advance()
-            passes, last = passes + (scheduler.last is not last), scheduler.last
-            assert last is not None
-            in_batch = passes - scheduler.updates * trainer.batch_size
-            if unit.set != "I" and (in_batch <= 2 or in_batch >= trainer.batch_size):
-                where = (
-                    f"row {last.number}"
-                    if scheduler.phase != "update"
-                    else f"update {scheduler.updates + bool(scheduler.waiting)}"
-                )
-                self.frames.append(
-                    self._frame(
-                        f"{str(scheduler.phase).capitalize()}, {where}: {unit.name}", unit, passes
-                    )
-                )
-            closed = (
-                scheduler.phase == ("update" if last.d else "forward") and not scheduler.waiting
-            )
-            if closed and (passes >= rows or len(json.dumps(self.frames)) > STEPS_BUDGET / 2):
+    def record_updates(self, entries: list[Entry]) -> None:
+        """Of a long batch, only the first rows and the last are shown."""
+        self._unshown = {row.serial for entry in entries for row in entry.update.passes[2:-1]}
+        for _ in reenact(self.state.scheduler, self, entries):
+            if len(json.dumps(self.frames)) > STEPS_BUDGET / 2:
                 return
+
+    def record_looks(self, passes: list[Pass]) -> None:
+        for row in passes:
+            self.state.scheduler.configure(row.settings)
+            self.state.scheduler.load(row.weights)
+            self.present(row, row.x)
+            self.finish()
+
+    def assign(self, parameter: Parameter, value: float) -> None:
+        parameter.value = value
+
+    def present(self, row: Pass, x: Sequence[float]) -> None:
+        self._passes, self._serial = self._passes + 1, row.serial
+        self.state.scheduler.start_forward(x, row.d, row.number)
+
+    def finish(self) -> None:
+        scheduler = self.state.scheduler
+        row = scheduler.last and scheduler.last.number
+        where = f"row {row}" if row else "the row given"
+        where = f"update {scheduler.updates + 1}" if scheduler.phase == "update" else where
+        title = f"{str(scheduler.phase).capitalize()}, {where}"
+        while scheduler.waiting:
+            unit = scheduler.advance()
+            if unit.set != "I" and self._serial not in self._unshown:
+                self.frames.append(self._frame(f"{title}: {unit.name}", unit, self._passes))
 
     def _changes(self, now: dict[str, dict[str, str]], before: dict[str, dict[str, str]]) -> Any:
         return {id: values for id, values in now.items() if values != before[id]}
