@@ -179,7 +179,7 @@ def test_a_version_1_model_opens():
     ("damage", "words"),
     [
         (lambda text: text[:300], "cut off"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer neurosim"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer neurosim"),
         (lambda text: text.replace('"h": 0.8', '"g": 0.8'), "damaged at units"),
         (lambda text: text.replace("0.8", "NaN"), "finite"),
         (lambda text: "[]", "not a neurosim model"),

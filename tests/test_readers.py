@@ -140,7 +140,7 @@ def test_fann_data_brings_its_own_targets(load):
     sim = load("3 2 3\n0.5 1\n1 0 0 \n-1 2\n0 0 1\n7 8\n0 1 0\n")
     assert sim.data.train.x.tolist() == [[0.5, 1], [-1, 2], [7, 8]]
     assert sim.data.train.d.tolist() == [[1, 0, 0], [0, 0, 1], [0, 1, 0]]
-    assert len(load("4 2 1\n5 3 0\n6 1 1\n7 2 0\n8 2 1\n").data.train) == 5
+    assert len(load("4 2 1\n5 3 0\n6 1 1\n7 2 0\n8 2 1\n", header=False).data.train) == 5
 
 
 def far_off_cell():

@@ -8,7 +8,8 @@ from typing import Any
 import click
 import yaml
 
-from neurosim.cli.output import Command, engine_option, format_options, outlasting_output, write
+from neurosim.cli.output import engine_option, format_options, outlasting_output, write
+from neurosim.cli.reading_options import reading_options
 from neurosim.errors import InputError
 from neurosim.files import check_writable, write_whole
 from neurosim.scenario.fitting import recipe
@@ -17,18 +18,6 @@ from neurosim.seals import MODEL
 from neurosim.views.blocks import Block, Text
 
 FILE = click.Path(path_type=Path)
-
-
-def reading_options(command: Command) -> Command:
-    for option in [
-        click.option("--sheet", help="Of a workbook."),
-        click.option(
-            "--decimal", type=click.Choice(["point", "comma"]), help="Where 1,234 is unclear."
-        ),
-        click.option("--header/--no-header", default=None, help="Whether the first row has names."),
-    ]:
-        command = option(command)
-    return command
 
 
 def _sizes(_: object, __: object, text: str | None) -> list[int] | None:

@@ -1,24 +1,21 @@
 """Deciding what each column is for, and how to encode it."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from neurosim.core.activations import Activation
+from neurosim.data import suspects
 from neurosim.data.encoders import Labelled, Scaled
 from neurosim.data.encoding import Encoding, is_one_hot
-from neurosim.data.sheet import Column, Sheet, Whole
+from neurosim.data.sheet import Column, Floats, Sheet, Whole
 from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, listed, unknown, within
 from neurosim.validation import validated
 
-MOST_WHOLE_CLASSES = 20
+MOST_WHOLE_CLASSES = 10
 MOST_LABELS = 1000
 SCALINGS = "standard", "minmax", "raw"
-_NAMED_AS_ID = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid)|index|no\.?|nr|#|row|row\W?names?|unnamed: \d+)|.*[a-z]I[dD]"
-)
 
 
 class Chooser:
@@ -27,8 +24,8 @@ class Chooser:
         with within("ignore"):
             self.ignored = self._columns(spec.ignore)
         with within("target"):
-            asked = spec.target or sheet.targets or ["last"]
-            self.targets = [] if spec.autoencoder else self._columns(asked)
+            asked = spec.target or sheet.targets
+            self.targets = [] if spec.autoencoder else self._columns(asked) or [self._last()]
         if spec.autoencoder:
             self.ignored += self._columns(sheet.targets)
         self.encode: dict[Column, Any] = {}
@@ -38,6 +35,16 @@ class Chooser:
         if isinstance(spec.encode, str):
             with within("encode"):
                 _checked(spec.encode)
+
+    def _last(self) -> Column:
+        """A date says when a thing was measured, and is seldom the thing to be learnt."""
+        last = self.sheet.columns[-1]
+        if self.spec.task == "classify":
+            return last
+        target = next((c for c in reversed(self.sheet.columns) if not c.dated), last)
+        if target is not last:
+            self.sheet.notes.append(f"{last.name} holds dates, so the target is {target.name}.")
+        return target
 
     def _columns(self, names: list[str]) -> list[Column]:
         """Each of `names` is one column, or several with commas between them."""
@@ -92,13 +99,8 @@ class Chooser:
             raise InputError("a thermometer encodes inputs only.", "encode", column.name)
         if self.spec.task == "regress" or how in SCALINGS:
             return None
-        if column.numeric and how is None:
-            values = column.numbers()
-            if self.spec.task is None:
-                distinct = np.unique(values[~np.isnan(values)])
-                most = min(MOST_WHOLE_CLASSES, len(values) / 2) if len(self.targets) == 1 else 2
-                if len(distinct) > max(most, 2) or (distinct % 1).any():
-                    return None
+        if how is None and self.spec.task is None and self._holds_amounts(column):
+            return None
         labels = column.labels[1]
         if len(labels) < 2:
             message = f"{column.name} is always '{labels[0]}', so there is nothing to learn."
@@ -111,12 +113,57 @@ class Chooser:
             )
         return labels
 
-    def input_encoders(self, training: Whole) -> list[Scaled | Labelled]:
+    def _holds_amounts(self, target: Column) -> bool:
+        """A few whole numbers may be amounts or codes, so the choice between them is said."""
+        if target.dated or not target.numeric:
+            return target.dated
+        values = target.numbers()
+        distinct = np.unique(values[~np.isnan(values)])
+        if (distinct % 1).any() or len(distinct) <= 2:
+            return bool((distinct % 1).any())
+        if len(self.targets) > 1 or len(distinct) > min(len(values) / 2, 3 * MOST_WHOLE_CLASSES):
+            return True
+        amounts = len(distinct) > MOST_WHOLE_CLASSES
+        taken, other, task = (
+            ("amounts", "classes", "classify") if amounts else ("classes", "amounts", "regress")
+        )
+        self.sheet.notes.append(
+            f"Took the {len(distinct)} whole numbers in {target.name} for {taken}. "
+            f"If they are {other}, set `task` to {task}."
+        )
+        return amounts
+
+    def with_inputs(self, encoding: Encoding, targets: list[Floats], training: Whole) -> Encoding:
+        """`encoding` has the targets alone, and `targets` are their values."""
+        taught = [values[training] for values in targets]
+        if encoding.classes:
+            taught = [1.0 * (taught[0] == n) for n in range(min(len(encoding.classes.labels), 50))]
+        inputs = self._input_encoders(training, taught)
+        numbers = [e for e in (*inputs, *encoding.targets) if isinstance(e, Scaled) and not e.date]
+        marks = (self.sheet.column(encoder.column).notable_mark for encoder in numbers)
+        update = {"inputs": inputs, "targets": encoding.targets or inputs}
+        return encoding.model_copy(update=update | {"decimal": next(filter(None, marks), None)})
+
+    def note_copies(self, encoding: Encoding, inputs: list[Floats], targets: list[Floats]) -> None:
+        for target, wanted in zip(encoding.targets, targets, strict=False):
+            for encoder, values in zip(encoding.inputs, inputs, strict=True):
+                numbers = isinstance(encoder, Scaled) and isinstance(target, Scaled)
+                if numbers and len(inputs) == 1:
+                    continue  # A straight line is being learnt.
+                if suspects.is_copy(values, wanted, numbers):
+                    self.sheet.notes.append(
+                        f"{encoder.column} is a copy of the target, {target.column}, so the score "
+                        "will flatter. Leave it out with `ignore`."
+                    )
+
+    def _input_encoders(self, training: Whole, taught: list[Floats]) -> list[Scaled | Labelled]:
         others = [c for c in self.sheet.columns if c not in self.targets and c not in self.ignored]
         encoders: list[Scaled | Labelled] = []
         left_out: dict[str, list[str]] = {}
         for column in others:
-            if column not in self.encode and (reason := self._no_use(column, len(others))):
+            if column not in self.encode and (
+                reason := _no_use(column, len(others), training, taught)
+            ):
                 left_out.setdefault(reason, []).append(column.name)
             else:
                 encoders.append(self._input_encoder(column, training))
@@ -130,25 +177,11 @@ class Chooser:
             raise InputError(message.strip(), file=self.sheet.file)
         return encoders
 
-    def _no_use(self, column: Column, candidates: int) -> str | None:
-        if column.empty:
-            return "no values"
-        if not column.numeric:
-            return "free text, dates or identifiers" if _is_free_text(column, 20) else None
-        named = column.nameless or _NAMED_AS_ID.fullmatch(column.name)
-        if named or (column is self.sheet.columns[0] and candidates > 1):
-            values = column.numbers()
-            counting = len(values) > 20 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-            distinct = named and len(np.unique(values)) > max(0.9 * len(values), 2)
-            if counting or (distinct and not (values % 1 > 0).any()):
-                return "identifiers"
-        return None
-
     def _input_encoder(self, column: Column, training: Whole) -> Scaled | Labelled:
         how: Any = self.encode.get(column)
         if how is None:
             usual = self.spec.encode if isinstance(self.spec.encode, str) else "standard"
-            how = usual if column.numeric else "one_of_k"
+            how = usual if column.numeric or column.dated else "one_of_k"
         if isinstance(how, list):
             with within("encode", column.name):
                 raw = {"kind": "thermometer", "column": column.name, "labels": how}
@@ -162,7 +195,29 @@ class Chooser:
         return Labelled(kind="one_of_k", column=column.name, labels=labels)
 
 
+def _no_use(column: Column, candidates: int, training: Whole, taught: list[Floats]) -> str | None:
+    """`taught` are the training rows' targets, with a 0/1 column for each class."""
+    if column.empty:
+        return "no values"
+    if not column.numeric:
+        return (
+            "free text or identifiers" if not column.dated and _is_free_text(column, 20) else None
+        )
+    if suspects.is_identifier(column, alone=candidates == 1):
+        return "identifiers"
+    if candidates > 1 and suspects.may_be_identifier(column):
+        values = column.numbers()[training]
+        if taught and not any(suspects.bears_on(values, target) for target in taught):
+            return "identifiers"
+        column.sheet.notes.append(
+            f"Kept {column.name} as a measurement. If it is an identifier, `ignore` it."
+        )
+    return None
+
+
 def _scaled(kind: Any, column: Column) -> Scaled:
+    if column.dated:
+        return Scaled(kind=kind, column=column.name, date=True, order=column.days()[1])
     column.numbers()  # A typo is to be reported as one, and not as a second unit.
     return Scaled(kind=kind, column=column.name, unit=column.unit)
 

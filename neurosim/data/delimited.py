@@ -12,13 +12,14 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from neurosim.data import spelling
+from neurosim.data import dates, spelling
 from neurosim.data.layout import SAMPLE, Hints, find_layout, usual_width
 from neurosim.data.sheet import Sheet, Whole, check_cells
 from neurosim.errors import InputError, counted
 
 SEPARATORS = "\t", ";", ",", "|", " "
 _RESPELT = re.compile(r"[0+]\d+|(?i:true|false)").fullmatch
+_GROUPED = re.compile(r"\.\d{3}(?!\d)")
 _UNSPLIT = re.compile(r"[\t;|]|\d[ ,]+[-+.]?\d|,$")
 """In a cell that is not a number, the sign of a separator that was missed."""
 
@@ -34,10 +35,11 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
     else:
         separator = max(SEPARATORS, key=lambda separator: _fit(head, separator))
         separator = separator if _fit(head, separator) else "\x1f"  # There is one column.
-    if head.partition("\n")[0].strip() in hints.names:
+    if head.partition("\n")[0].strip() in hints.names or _one_column_of_decimals(head, hints):
         separator = "\x1f"
     if separator == " ":
         text = _spaced(text)
+    check_cells(text.count(separator) * (separator != " "), "the file has at least", file)
     footer = []
     below = re.search(rf"\n\n+([^\W\d_][^\n{re.escape(separator)}]*+)\s*\Z", text[-500:])
     if below and separator not in " \x1f":
@@ -61,7 +63,11 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
     names = [*names, *[""] * width][:width]
 
     cells = chain.from_iterable(rows[layout.start : layout.start + max(5, 1000 // width)])
-    decimal = hints.decimal or spelling.decimal_mark(cells)
+    decimal = hints.mark(cells)
+    # pandas takes every point for a decimal one. Where it may not be, the text is looked at.
+    doubt = (decimal == "comma" if separator == "," else not decimal) and _GROUPED.search(text)
+    if doubt and decimal and not hints.decimal and '"' not in head:
+        decimal = None  # The model learnt decimal commas, which this file could not hold.
     skipped = sample[layout.start][0] - 1
     as_text = {
         n: "category" for n in range(width) if not (n < len(layout.numeric) and layout.numeric[n])
@@ -72,11 +78,30 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
     }
     as_text |= {n: "string" for n in range(width) if hints.as_typed or n in respelt}
     frame, lines = _parse(text, separator, names, as_text, decimal, file, skipped, hints.as_typed)
+    if doubt and (unsure := [n for n in range(width) if _may_be_thousands(frame[n])]):
+        as_text |= dict.fromkeys(unsure, "string")
+        frame, _ = _parse(text, separator, names, as_text, decimal, file, skipped, hints.as_typed)
     sheet = Sheet(file, lines, named=bool(layout.names), decimal=decimal, notes=layout.notes)
     sheet.notes += footer
+    sheet.continental = separator == ";" or (separator == "," and bool(doubt))
     if '"' not in head and len(lines):
         sheet.passed_over = int(lines[-1] - lines[0] + 1 - len(lines))
     return sheet.add(names, (frame[n] for n in range(width)))
+
+
+def _one_column_of_decimals(head: str, hints: Hints) -> bool:
+    """Whether commas that are known to be decimal ones are all that could part its cells."""
+    if (hints.decimal or hints.learnt_mark) != "comma":
+        return False
+    return all(spelling.as_number(line, "comma") is not None for line in head.split("\n") if line)
+
+
+def _may_be_thousands(cells: "pd.Series[float]") -> bool:
+    if cells.dtype.kind != "f":
+        return False
+    sizes = cells.abs()
+    unmistakable = ((sizes > 0) & (sizes < 1)) | ((sizes >= 1000) & (sizes % 1 > 0))
+    return not unmistakable.any() and bool(sizes.notna().all() or (sizes % 1 > 0).any())
 
 
 def _parse(
@@ -207,6 +232,9 @@ def _fit(head: str, separator: str) -> float:
         return 0
     even = [row for row in rows if len(row) == width]
     cells = [cell.strip() for row in even[-20:] for cell in row[:20]]
-    clean = sum(not _UNSPLIT.search(cell) or spelling.is_number(cell) for cell in cells)
+    clean = sum(
+        not _UNSPLIT.search(cell) or spelling.is_number(cell) or dates.is_date(cell)
+        for cell in cells
+    )
     # Text is full of spaces, so they must do clearly better than a real separator.
     return len(even) / len(rows) + clean / len(cells) - 0.2 * (separator == " ")

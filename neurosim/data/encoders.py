@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from neurosim.data import spelling
+from neurosim.data.dates import Order
 from neurosim.data.sheet import Column, Floats, Whole
 from neurosim.errors import InputError, listed
 from neurosim.validation import Schema
@@ -26,12 +27,18 @@ class Scaled(Schema):
     """What stands in for a missing value."""
     unit: str = ""
     """What the training table wrote beside its numbers, such as kg."""
+    date: bool = False
+    """Whether the values are dates, counted in days."""
+    order: Order | None = None
+    """How the training table wrote a date such as 01/02/2024."""
 
     @property
     def units(self) -> list[str]:
         return [self.column]
 
     def read(self, column: Column) -> Floats:
+        if self.date:
+            return column.days(self.order)[0]
         numbers = column.numbers()
         if column.unit not in ("", self.unit):
             learnt = f"in {self.unit}" if self.unit else "with no unit"

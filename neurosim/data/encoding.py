@@ -7,6 +7,7 @@ import numpy as np
 
 from neurosim.data.encoders import Encoder, Labelled, Scaled, spans
 from neurosim.data.sheet import Column, Floats, Sheet, check_cells
+from neurosim.data.spelling import Mark
 from neurosim.errors import InputError, counted, listed
 from neurosim.validation import Schema
 
@@ -20,6 +21,8 @@ class Encoding(Schema):
     one_hot: bool = False
     """Whether the table has a 0/1 column for each class, which one target stands for."""
     autoencoder: bool = False
+    decimal: Mark | None = None
+    """The training table's decimal mark, where it spelt numbers in any but the plain way."""
 
     @property
     def classes(self) -> Labelled | None:
@@ -91,8 +94,8 @@ class Encoding(Schema):
 
     def _match(self, sheet: Sheet, wanted: list[str]) -> list[Column]:
         """By name, or by position where the training table or this one has no header."""
-        if self.named and sheet.named:
-            found = [sheet.find(name) for name in wanted]
+        found = [sheet.find(name) for name in wanted]
+        if sheet.named and (self.named or all(found)):
             if absent := [name for name, column in zip(wanted, found, strict=True) if not column]:
                 raise InputError(
                     f"the model needs {counted(len(absent), 'column')} that this lacks: "
@@ -103,14 +106,40 @@ class Encoding(Schema):
         inputs = [encoder.column for encoder in self.inputs]
         targets = self.classes.labels if self.one_hot and self.classes else None
         targets = targets or [encoder.column for encoder in self.targets]
-        for names in (self.columns, [n for n in self.columns if n not in targets], inputs):
+        untargeted = [name for name in self.columns if name not in targets]
+        needed = {*inputs, *targets}
+        used = [name for name in self.columns if name in needed]
+        readings: dict[tuple[Column, ...], list[str]] = {}
+        for names in (self.columns, untargeted, inputs, used):
             if len(names) == len(sheet.columns) and set(wanted) <= set(names):
                 by_name = dict(zip(names, sheet.columns, strict=True))
-                return [by_name[name] for name in wanted]
+                if not (readings and names is used) or self._could_be_targets(by_name):
+                    readings.setdefault(tuple(by_name[name] for name in wanted), names)
+        if len(readings) == 1:
+            return list(*readings)
+        has = f"this has {counted(len(sheet.columns), 'column')}"
+        if readings:
+            raise InputError(
+                f"{has}, which could be {' or else '.join(map(listed, readings.values()))}. Put "
+                f"those names in a first row, or give only the inputs: {listed(inputs)}.",
+                file=sheet.file,
+            )
         raise InputError(
-            f"this has {counted(len(sheet.columns), 'column')}, and there are no names to match "
-            f"them by. Give {listed(self.columns)} in that order; predictions need no target.",
+            f"{has}, and there are no names to match them by. Give {listed(self.columns)} in that "
+            "order; predictions need no target.",
             file=sheet.file,
+        )
+
+    def _could_be_targets(self, by_name: dict[str, Column]) -> bool:
+        if self.one_hot and self.classes:
+            return is_one_hot([by_name[label] for label in self.classes.labels])
+        try:
+            values = [(e, e.read(by_name[e.column])) for e in self.targets]
+        except InputError:
+            return False
+        return not any(
+            (abs(read - e.fill) > 10 * e.scale if isinstance(e, Scaled) else read < 0).any()
+            for e, read in values
         )
 
 

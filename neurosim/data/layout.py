@@ -1,11 +1,12 @@
 """Finding the table in a file: what is a title, what is the header, and where the data starts."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from neurosim.data import spelling
+from neurosim.data import dates, spelling
+from neurosim.data.dates import Order
 from neurosim.errors import counted
 
 SAMPLE = 200
@@ -23,6 +24,13 @@ class Hints:
     """Names that the columns are likely to have."""
     as_typed: bool = False
     """Whether to keep every cell as text, and take a short row as blank at its end."""
+    dates: Order | None = None
+    learnt_mark: spelling.Mark | None = None
+    """The decimal mark of the table that the model learnt from."""
+
+    def mark(self, cells: Iterable[str]) -> spelling.Mark | None:
+        """The user's word comes first, then what these cells show, then the model's memory."""
+        return self.decimal or spelling.decimal_mark(cells) or self.learnt_mark
 
 
 @dataclass(frozen=True)
@@ -43,17 +51,21 @@ def find_layout(rows: list[list[str]], hints: Hints) -> Layout:
     """`rows` are the first non-empty ones, with tidy cells."""
     columns = list(zip_longest(*rows, fillvalue=""))
     counts = [Counter(cell for cell in column if cell) for column in columns]
-    numeric = [_mostly_numbers(column[1:] or column) for column in columns]
+    numeric = [_mostly(spelling.is_number, column[1:] or column) for column in columns]
+    tests = [
+        spelling.is_number
+        if numbers
+        else _mostly(dates.is_date, column[1:] or column) and dates.is_date
+        for column, numbers in zip(columns, numeric, strict=True)
+    ]
     width = sum(map(bool, counts))
 
     def looks_like_data(row: list[str]) -> bool:
-        """Its cells are numbers where the column has numbers, or labels that come again."""
+        """Its cells are numbers or dates where the column has those, or labels that come again."""
         fits = [
-            spelling.is_number(cell) or spelling.is_blank_number(cell)
-            if numbers
-            else seen[cell] > 1
-            for cell, numbers, seen in zip(row, numeric, counts, strict=False)
-            if cell and (numbers or 2 * len(seen) <= seen.total() + 2 < 2 * seen.total())
+            test(cell) or spelling.is_blank_number(cell) if test else seen[cell] > 1
+            for cell, test, seen in zip(row, tests, counts, strict=False)
+            if cell and (test or 2 * len(seen) <= seen.total() + 2 < 2 * seen.total())
         ]
         filled = sum(map(bool, row))
         if not any(fits) or (filled == 1 and len(row) < width):
@@ -66,7 +78,7 @@ def find_layout(rows: list[list[str]], hints: Hints) -> Layout:
     header = above
     if above is None or 2 * sum(map(bool, rows[above])) <= width - (not rows[above][0]):
         header = first if hints.header or _counts_up(rows[first]) else None
-    if len(rows) == 1 and not any(numeric) and not known:
+    if len(rows) == 1 and not any(tests) and not known:
         header = 0
     for n, row in enumerate(rows[: first + 1]):
         if 2 * len(known & set(map(spelling.loosely, row))) > min(width, len(known)) > 0:
@@ -88,9 +100,9 @@ def _likeness_to_names(row: list[str]) -> tuple[bool, int]:
     return len(filled) > 1 and not row[0].startswith("# "), len(filled)
 
 
-def _mostly_numbers(column: Sequence[str]) -> bool:
+def _mostly(test: Callable[[str], bool], column: Sequence[str]) -> bool:
     known = list(islice((cell for cell in column if not spelling.is_blank_number(cell)), 50))
-    return 2 * sum(map(spelling.is_number, known)) >= len(known) > 0
+    return 2 * sum(map(test, known)) >= len(known) > 0
 
 
 def _counts_up(row: list[str]) -> bool:

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from neurosim.core.network import Network
+from neurosim.data import dates
 from neurosim.data.encoders import Scaled, spans
 from neurosim.data.encoding import Encoding, encode
 from neurosim.data.layout import Hints
 from neurosim.data.reading import read
 from neurosim.data.rows import ArrayRows
+from neurosim.data.spec import DataSpec
 from neurosim.errors import counted
+from neurosim.validation import validated
 
 
 def plain_encoding(network: Network, named: bool) -> Encoding:
@@ -32,7 +35,9 @@ def new_rows(
         source = np.atleast_2d(np.array(source, dtype=None if hasattr(source, "dtype") else object))
     if isinstance(source, dict) and not any(map(np.ndim, source.values())):
         source = [source]
-    sheet = read(source, Hints(**hints, names=encoding.columns if encoding else network.fed))
+    names, mark = (encoding.columns, encoding.decimal) if encoding else (network.fed, None)
+    validated(DataSpec, {"file": "", **hints})
+    sheet = read(source, Hints(**hints, names=names, learnt_mark=mark))
     used = encoding or plain_encoding(network, any(map(sheet.find, network.fed)))
     values = used.read_inputs(sheet)
     lacking = np.isnan(values)
@@ -54,7 +59,8 @@ def answers(encoding: Encoding, outputs: Any, word: str = "prediction") -> dict[
     for encoder, place in zip(encoding.targets, spans(encoding.targets), strict=True):
         of = f" {encoder.column}" if len(encoding.targets) > 1 else ""
         if isinstance(encoder, Scaled):
-            columns[word + of] = encoder.decode(outputs[:, place]).tolist()
+            values = encoder.decode(outputs[:, place]).tolist()
+            columns[word + of] = list(map(dates.as_text, values)) if encoder.date else values
             continue
         places, confidence = encoder.decode(outputs[:, place])
         columns[word + of] = list(map(encoder.values.__getitem__, places))

@@ -14,6 +14,7 @@ from neurosim.data.reading import read
 from neurosim.data.rows import ArrayRows, Dataset, Rows
 from neurosim.data.sheet import Floats, Sheet, Whole
 from neurosim.data.spec import DataSpec
+from neurosim.data.spelling import Mark
 from neurosim.data.splits import Splitter
 from neurosim.errors import InputError, counted, within
 
@@ -50,11 +51,24 @@ class _Part:
         return ArrayRows(x, d, self.rows + 1)
 
 
-def open_sheet(source: Any, spec: DataSpec, folder: Path, names: list[str]) -> Sheet:
+def open_sheet(
+    source: Any, spec: DataSpec, folder: Path, names: list[str], learnt_mark: Mark | None = None
+) -> Sheet:
     if isinstance(source, Sheet):
         return source
     source = folder / source if isinstance(source, str | Path) else source
-    return read(source, Hints(spec.header, spec.decimal, spec.sheet, names)).without_totals()
+    hints = Hints(
+        spec.header, spec.decimal, spec.sheet, names, dates=spec.dates, learnt_mark=learnt_mark
+    )
+    sheet = read(source, hints)
+    if sheet.weights is not None and (unlike := sheet.weights != sheet.weights[0]).any():
+        raise InputError(
+            "the rows have different weights, in braces at their ends, but here every row counts "
+            "the same. Delete the weights, and repeat a row to make it count more.",
+            file=sheet.file,
+            line=int(sheet.lines[unlike.argmax()]),
+        )
+    return sheet.without_totals()
 
 
 def prepare(spec: DataSpec, needs: Needs, seed: int, folder: Path) -> Dataset:
@@ -63,7 +77,8 @@ def prepare(spec: DataSpec, needs: Needs, seed: int, folder: Path) -> Dataset:
         raise InputError("a saved model has already learnt, so folds would flatter it.", "folds")
     with within("file"):
         names = needs.encoding.columns if needs.encoding else []
-        sheet = open_sheet(spec.file, spec, folder, names)
+        mark = needs.encoding.decimal if needs.encoding else None
+        sheet = open_sheet(spec.file, spec, folder, names, mark)
     encoding, chooser = needs.encoding, None
     if encoding is None:
         chooser = Chooser(sheet, spec)
@@ -76,17 +91,17 @@ def prepare(spec: DataSpec, needs: Needs, seed: int, folder: Path) -> Dataset:
     pool, test = splitter.hold_out(rows, counts["test"], "test")
     training, validation = splitter.hold_out(pool, counts["validation"], "validation")
     if chooser:
-        inputs = chooser.input_encoders(training)
-        outputs = encoding.targets or inputs
-        encoding = encoding.model_copy(update={"inputs": inputs, "targets": outputs})
+        encoding = chooser.with_inputs(encoding, targets, training)
     values = encoding.read_inputs(sheet)
+    if chooser:
+        chooser.note_copies(encoding, values, targets)
     whole = _Part(sheet, values, values if encoding.autoencoder else targets, rows)
     held = {"validation": whole.of(validation), "test": whole.of(test)}
     sheets = {"file": sheet}
     for key, source in [("validation", spec.validation), ("test", spec.test)]:
         if source is not None and _fraction(source) is None:
             with within(key):
-                sheets[key] = open_sheet(source, spec, folder, encoding.columns)
+                sheets[key] = open_sheet(source, spec, folder, encoding.columns, encoding.decimal)
                 held[key] = _held_out_file(sheets[key], encoding)
 
     def dataset(train: Whole, parts: dict[str, _Part]) -> Dataset:

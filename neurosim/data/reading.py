@@ -12,7 +12,7 @@ import pandas as pd
 from neurosim.data.delimited import read_delimited
 from neurosim.data.fann import is_fann, read_fann
 from neurosim.data.layout import Hints
-from neurosim.data.sheet import Sheet
+from neurosim.data.sheet import Sheet, check_cells
 from neurosim.data.weka import is_arff, read_arff
 from neurosim.errors import InputError
 from neurosim.files import read_bytes, text_of
@@ -23,8 +23,14 @@ _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 def read(source: Any, hints: Hints) -> Sheet:
     """`source` is a path, a data frame, an array, a list of rows, or a pair (inputs, targets)."""
-    if not isinstance(source, str | Path):
-        return _from_memory(source, hints)
+    sheet = (
+        _from_file(source, hints) if isinstance(source, str | Path) else _from_memory(source, hints)
+    )
+    sheet.date_order = hints.dates
+    return sheet
+
+
+def _from_file(source: str | Path, hints: Hints) -> Sheet:
     file = str(source)
     content = read_bytes(Path(source), MOST_MEGABYTES)
     if content.startswith(b"\x1f\x8b"):
@@ -36,7 +42,7 @@ def read(source: Any, hints: Hints) -> Sheet:
     text = text_of(content, file)
     if is_arff(text):
         return read_arff(text, file)
-    return read_fann(text, file) if is_fann(text) else read_delimited(text, file, hints)
+    return (read_fann if is_fann(text, hints) else read_delimited)(text, file, hints)
 
 
 def _unzipped(content: bytes, file: str) -> bytes:
@@ -57,6 +63,7 @@ def _from_memory(source: Any, hints: Hints) -> Sheet:
         raise InputError(f"data must be a file, a data frame or a 2-D array ({error}).") from None
     if len(frames[0]) != len(frames[-1]):
         raise InputError(f"there are {len(frames[0])} rows of inputs and {len(frames[1])} targets.")
+    check_cells(sum(frame.size for frame in frames), "the data has", None)
     named = isinstance(parts[0], pd.DataFrame) or not isinstance(frames[0].columns, pd.RangeIndex)
     names = [str(name) if named else "" for name in frames[0].columns]
     for targets in frames[1:]:
@@ -64,7 +71,7 @@ def _from_memory(source: Any, hints: Hints) -> Sheet:
         given = not isinstance(targets.columns, pd.RangeIndex)
         names += map(str, targets.columns) if given else numbered if numbered[1:] else ["target"]
     cells = [frame.iloc[:, n] for frame in frames for n in range(frame.shape[1])]
-    sheet = Sheet("data", np.arange(1, len(frames[0]) + 1), named=named, decimal=hints.decimal)
+    sheet = Sheet("data", np.arange(1, len(frames[0]) + 1), named=named, decimal=hints.mark(()))
     sheet.add([name or ("_" if named else "") for name in names], cells)
     sheet.targets = [column.name for column in sheet.columns[frames[0].shape[1] :]]
     for column, given_cells in zip(sheet.columns, cells, strict=True):

@@ -5,19 +5,22 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from neurosim.data import spelling
+from neurosim.data import dates, spelling
+from neurosim.data.dates import ORDERS, Order
 from neurosim.data.spelling import Mark
 from neurosim.errors import InputError, listed, unknown
 
 Floats = NDArray[np.float64]
 Whole = NDArray[np.int64]
 MOST_CELLS = 100_000_000
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TOTALS = re.compile(r"(?i)((grand )?totals?|sum|summe|average|mean):?")
 
 
@@ -27,6 +30,14 @@ def check_cells(cells: int, what: str, file: str | None) -> None:
             f"{what} {cells:,} cells, and the limit is {MOST_CELLS:,}. Use fewer rows or columns.",
             file=file,
         )
+
+
+def days_of(texts: list[str], format: str) -> Floats:
+    """NaN where a text is not a date in this strptime format."""
+    moments = pd.to_datetime(texts, format=format, utc=True, errors="coerce")
+    days = np.array((moments.tz_localize(None) - dates.EPOCH) / pd.Timedelta(days=1), np.float64)
+    days[np.isin(texts, ["now", "today"])] = np.nan  # pandas takes these in any format.
+    return days
 
 
 @dataclass
@@ -43,6 +54,11 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     passed_over: int = 0
     """How many empty rows lie among the others."""
+    continental: bool = False
+    """Whether the file is of a kind in which 1.250 is often a thousand and more."""
+    date_order: Order | None = None
+    weights: Floats | None = None
+    """Each row's, where the file can state them."""
 
     def add(self, names: Sequence[str], columns: Iterable[Any]) -> "Sheet":
         """Add columns, giving those that have no name, or a taken one, a name of their own."""
@@ -118,8 +134,11 @@ class Column:
     """Floats with NaN where missing, or a pandas Categorical."""
     nameless: bool = False
     boolean: bool = False
-    declared: Literal["labels", "text"] | None = None
+    declared: Literal["labels", "text", "dates"] | None = None
     """Set where the file states the type. Declared labels are taken as they stand."""
+    date_format: str | None = None
+    has_floats: bool = False
+    """Whether some of its texts were stored as numbers, so that their points are decimal ones."""
 
     def __post_init__(self) -> None:
         cells = pd.Series(self.cells, copy=False)
@@ -129,6 +148,9 @@ class Column:
         elif isinstance(cells.dtype, pd.CategoricalDtype):
             self.cells = cells.array
         else:
+            self.has_floats = cells.dtype == object and any(
+                isinstance(cell, float) and cell % 1 > 0 for cell in cells
+            )
             self.cells = pd.Categorical(cells.map(_text, na_action="ignore"))
 
     @property
@@ -174,7 +196,29 @@ class Column:
         unread = {mark: self._counts[bad].sum() for mark, (_, bad) in self._readings.items()}
         if unread["point"] != unread["comma"]:
             return "point" if unread["point"] < unread["comma"] else "comma"
-        return self.sheet.decimal or "point"
+        return "point" if self.has_floats else self.sheet.decimal or "point"
+
+    @property
+    def notable_mark(self) -> Mark | None:
+        """Its decimal mark, unless its numbers are spelt as every program spells them."""
+        if not self.parsed and (self._has_commas or self._points_may_group):
+            return self._mark()
+        return (
+            self.sheet.decimal if self.sheet.continental or self.sheet.decimal == "comma" else None
+        )
+
+    @property
+    def _has_commas(self) -> bool:
+        return any("," in text for text in self._texts)
+
+    @property
+    def _points_may_group(self) -> bool:
+        """No program writes decimals as both 950 and 1.250: it pads all of them, or none."""
+        texts = [text for text in spelling.without_unit(self._texts) if spelling.is_number(text)]
+        pointed = [text for text in texts if "." in text]
+        padded = any(re.search(r"\.\d\d0(?!\d)", text) for text in pointed)
+        uneven = padded and len(pointed) < len(texts)
+        return bool(pointed) and not self.has_floats and (self.sheet.continental or uneven)
 
     @cached_property
     def numeric(self) -> bool:
@@ -235,8 +279,8 @@ class Column:
             )
         (point, no_point), (comma, no_comma) = self._readings.values()
         if not (self.sheet.decimal or no_point.any() or no_comma.any()):
-            doubtful = np.array(["," in text for text in self._texts]) & (point != comma)
-            if doubtful.any():
+            doubtful = (point != comma) & ~np.isnan(point) & (self._counts > 0)
+            if doubtful.any() and (self._has_commas or self._points_may_group):
                 row = int(np.append(doubtful, False)[codes].argmax())
                 raise self.refusal(
                     row,
@@ -244,6 +288,69 @@ class Column:
                     f"{comma[codes[row]]:g}. Set `decimal` to point or comma.",
                 )
         return np.asarray(np.append(values, np.nan)[codes])
+
+    @cached_property
+    def dated(self) -> bool:
+        """Whether it is meant to hold dates. A few cells of other text do not make it labels."""
+        if self.declared:
+            return self.declared == "dates"
+        if self.parsed:
+            # 20240131 is a date only if all the rest are too.
+            eight_digits = self.cells[0] > 1e7 and np.nanmax(self.cells) < 1e8
+            return bool(eight_digits) and all(map(dates.is_date, self.labels[1]))
+        known = [text for text in self._texts if not spelling.is_blank_number(text)]
+        sample = known[:: len(known) // 100 + 1]
+        others = len(sample) - sum(map(dates.is_date, sample))
+        return 2 * others < len(sample) and others <= max(2, 0.1 * len(sample))
+
+    @cached_property
+    def _dates(self) -> tuple[Whole, list[str], Floats]:
+        """Each row's text (−1 where missing), and for each text its days in each of ORDERS."""
+        codes, texts = self.labels if self.parsed else (self.cells.codes, self._texts)
+        blank = np.array([*map(spelling.is_blank_number, texts), True])
+        # pandas is much quicker, where the format is known.
+        days = np.full((len(texts), len(ORDERS)), np.nan)
+        if self.date_format:
+            days[:] = days_of(texts, self.date_format)[:, None]
+        else:
+            iso = np.array([bool(_ISO_DATE.match(text)) for text in texts], bool)
+            days[iso] = days_of(list(compress(texts, iso)), "ISO8601")[:, None]
+            for n in np.flatnonzero(np.isnan(days[:, 0])):
+                days[n] = dates.readings(texts[n])
+        return np.where(blank[codes], -1, codes), texts, days
+
+    def days(self, learnt: Order | None = None) -> tuple[Floats, Order | None]:
+        """Its dates as numbers, NaN where missing, and the order of their parts if that matters.
+
+        The user's word comes first, then what the column shows, then the order that was `learnt`.
+        """
+        codes, texts, days = self._dates
+        rows = np.flatnonzero(codes >= 0)
+        readings = dict(zip(ORDERS, days[codes[rows]].T, strict=True))
+        unread = {order: np.isnan(reading).sum() for order, reading in readings.items()}
+        fitting = [order for order in ORDERS if unread[order] == min(unread.values())]
+        order = self.sheet.date_order or (learnt if learnt in fitting else fitting[0])
+        if unread[order]:
+            row = int(rows[np.isnan(readings[order]).argmax()])
+            like = f"written {order}" if self.sheet.date_order else "like the rest"
+            raise self.refusal(
+                row,
+                f"holds dates, but '{texts[codes[row]][:40]}' is not one {like}. Mend it, or "
+                "leave it empty. If these are labels, encode the column as one_of_k.",
+            )
+        settled = order in (self.sheet.date_order, learnt)
+        for other in [] if settled else fitting:
+            if (differs := readings[other] != readings[order]).any():
+                n = int(differs.argmax())
+                first, second = (dates.as_text(readings[each][n]) for each in (order, other))
+                raise self.refusal(
+                    int(rows[n]),
+                    f"has '{texts[codes[rows[n]]]}', which could be {first} or {second}. "
+                    f"Set `dates` to {order} or {other}.",
+                )
+        values = np.full(len(codes), np.nan)
+        values[rows] = readings[order]
+        return values, order if settled or len(fitting) == 1 else None
 
     @cached_property
     def labels(self) -> tuple[Whole, list[str]]:

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from neurosim.data.dates import Order
 from neurosim.errors import InputError
 from neurosim.validation import Schema
 
@@ -19,6 +20,7 @@ class DataSpec(Schema):
     """A path. From Python also a data frame, an array, or a pair (inputs, targets)."""
     header: bool | None = None
     decimal: Literal["point", "comma"] | None = None
+    dates: Order | None = None
     sheet: str | None = None
     target: Names | None = None
     autoencoder: bool = False

@@ -25,6 +25,8 @@ def read_workbook(content: bytes, file: str, hints: Hints, megabytes: int) -> Sh
         titles = [hints.sheet] if hints.sheet else book.sheet_names
         pages = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
         page = max(pages, key=lambda page: page.height * page.width)
+        rows, width = (last + 1 for last in page.end or (0, 0))
+        check_cells(rows * width, "a sheet spans", file)
         grid = page.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         message = f"this workbook cannot be opened ({error}). Save it again, as .xlsx or CSV."
@@ -38,7 +40,7 @@ def read_workbook(content: bytes, file: str, hints: Hints, megabytes: int) -> Sh
     body = filled[layout.start :]
     typed = (cell for _, row in body[:SAMPLE] for cell in row if isinstance(cell, str))
     sheet = Sheet(file, np.array([n for n, _ in body]), named=bool(layout.names))
-    sheet.decimal, sheet.notes = hints.decimal or spelling.decimal_mark(typed), layout.notes
+    sheet.decimal, sheet.notes = hints.mark(typed), layout.notes
     sheet.passed_over = body[-1][0] - body[0][0] + 1 - len(body) if body else 0
     if len(book.sheet_names) > 1 and not hints.sheet:
         sheet.notes.append(f"Read the largest sheet, '{page.name}'. Set `sheet` for another.")

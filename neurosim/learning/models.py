@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     from neurosim.data.encoding import Encoding
 
 FORMAT = "neurosim-model"
-VERSION = 1
+VERSION = 2
+_SINCE_VERSION_2 = "decimal", "date", "order"
+"""Keys of an encoding. A model that needs none is written as version 1, for older releases."""
 MOST_MEGABYTES = 500
 
 
@@ -45,12 +48,17 @@ class Model:
 
 def as_json(network: Network, settings: Settings, encoding: "Encoding | None") -> bytes:
     """A line for each unit. Python writes a float so that it reads back exactly."""
+    encodings = encoding.model_dump() if encoding else None
+    parts = [encodings, *encodings["inputs"], *encodings["targets"]] if encodings else []
+    for part, key in product(parts, _SINCE_VERSION_2):
+        if not part.get(key):
+            part.pop(key, None)
     head = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 2 if any(key in part for part in parts for key in _SINCE_VERSION_2) else 1,
         "learning": vars(settings),
         "context": network.context,
-        "encoding": encoding and encoding.model_dump(),
+        "encoding": encodings,
     }
     units = []
     for unit in network:

@@ -106,6 +106,8 @@ def _encodings(state: State) -> Table:
         row[-1] = None  # A row with no target is left out, not filled in.
     columns = ["unit", "column", "encoding", "offset", "scale", "1 for", "if missing"]
     note = "A number becomes (value − offset) / scale. All of this comes from the training rows."
+    if any(isinstance(e, Scaled) and e.date for e in [*encoding.inputs, *encoding.targets]):
+        note += " A date's value is its days since 1970-01-01."
     return Table("Encodings", columns, rows, note)
 
 
