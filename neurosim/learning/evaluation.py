@@ -1,11 +1,12 @@
 """Running rows forward on a copy of the network, so that looking changes nothing."""
 
+import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
 from neurosim.core.scheduler import Scheduler
 from neurosim.data.rows import Dataset, Rows
-from neurosim.errors import InputError
+from neurosim.errors import InputError, NeurosimWarning
 from neurosim.learning.scores import Tally, class_boundaries
 
 if TYPE_CHECKING:
@@ -14,6 +15,20 @@ if TYPE_CHECKING:
 EngineName = Literal["auto", "objects", "compiled"]
 WORTH_COMPILING = 3_000_000
 """Equations that the objects would apply in about the time it takes to load numba."""
+
+
+def chosen_engine(asked: EngineName, work: float) -> EngineName:
+    """The objects or the compiled engine, for a job of so many equations."""
+    if asked == "objects" or (asked == "auto" and work <= WORTH_COMPILING):
+        return "objects"
+    from numba import config
+
+    # The kernel is written partly in LLVM's instructions, so it cannot run as plain Python.
+    if config.DISABLE_JIT:
+        message = "NUMBA_DISABLE_JIT turns the compiled engine off, so the objects do the work."
+        warnings.warn(f"{message} Unset it for speed.", NeurosimWarning, stacklevel=1)
+        return "objects"
+    return "compiled"
 
 
 class Evaluator:
@@ -30,14 +45,16 @@ class Evaluator:
         return rows * (30 + 10 * len(network) + network.connections * (3 if learning else 0.3))
 
     def compiles(self, rows: int, learning: bool = False) -> bool:
-        """Whether a job of this many rows goes to the compiled engine. Only sizes decide it.
+        """Whether a job of this many rows goes to the compiled engine. No clock decides it.
 
         Once training has, all that follows does too, since numba is loaded by then.
         """
-        large = self.engine == "auto" and self.work(rows, learning) > WORTH_COMPILING
-        if large and learning:
+        if self.scheduler.places:
+            return False
+        compiles = chosen_engine(self.engine, self.work(rows, learning)) == "compiled"
+        if compiles and learning:
             self.engine = "compiled"
-        return (large or self.engine == "compiled") and not self.scheduler.places
+        return compiles
 
     def compiled(self) -> "CompiledScorer":
         from neurosim.learning.compiled.engine import CompiledScorer

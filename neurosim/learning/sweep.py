@@ -14,7 +14,7 @@ from neurosim.core.settings import Settings
 from neurosim.errors import DivergenceError, InputError, unknown, within
 from neurosim.learning import training
 from neurosim.learning.engines import Engine
-from neurosim.learning.evaluation import WORTH_COMPILING, EngineName
+from neurosim.learning.evaluation import WORTH_COMPILING, EngineName, chosen_engine
 from neurosim.learning.origin import SHAPE_KEYS, Origin
 from neurosim.learning.scores import SET_SCORES, Tally
 from neurosim.learning.trainer import Trainer
@@ -126,9 +126,7 @@ class Sweep:
 
     def run(self, observe: Observer, cluster: str | None) -> None:
         work = sum(setting.work for setting in self.settings)
-        engine = self.engine
-        if engine == "auto":
-            engine = "compiled" if work > WORTH_COMPILING else "objects"
+        engine = chosen_engine(self.engine, work)
         jobs = []
         for setting in self.settings:
             size = SIDE_BY_SIDE if setting.side_by_side and engine == "compiled" else 1

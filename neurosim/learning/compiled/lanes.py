@@ -20,6 +20,7 @@ NETWORKS = 32
 """Networks in a vector, when they run side by side."""
 
 INDEX = ir.IntType(32)
+FLOAT = ir.DoubleType()
 
 
 class Lanes(types.Type):
@@ -31,7 +32,7 @@ class Lanes(types.Type):
 @register_model(Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(ir.DoubleType(), lanes.width))
+        super().__init__(manager, lanes, ir.VectorType(FLOAT, lanes.width))
 
 
 def _give_operator(operation: Callable[..., Any], instruction: str) -> None:
@@ -68,13 +69,25 @@ def repeated(builder: Any, value: Any, width: int) -> Any:
     return shuffled(builder, one, one, [0] * width)
 
 
+def _address(builder: Any, array: Any, index: Any, element: Any) -> Any:
+    return builder.gep(array, [index], source_etype=element)
+
+
+def _item(builder: Any, array: Any, index: Any, element: Any) -> Any:
+    return builder.load(_address(builder, array, index, element), typ=element)
+
+
 def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
     """Make `emit(builder, the arguments' types, *values)` callable from compiled code."""
 
     def define(emit: Callable[..., Any]) -> Any:
         def typed(_: Any, *given: Any) -> Any:
             def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                return emit(builder, given, *cgutils.unpack_tuple(builder, values[0]))
+                value = emit(builder, given, *cgutils.unpack_tuple(builder, values[0]))
+                if isinstance(signature.return_type, types.CPointer):
+                    # Whether a pointer says what it points to is for numba to decide.
+                    return builder.bitcast(value, context.get_value_type(signature.return_type))
+                return context.get_dummy_value() if value is None else value
 
             return result(*given)(types.StarArgTuple(given)), generate
 
@@ -124,14 +137,14 @@ def picked(builder: Any, given: Any, array: Any, slots: Any, n: Any) -> Any:
     """The values of the units that the n-th vector of `slots` names."""
 
     def slot(index: Any) -> Any:
-        return builder.zext(builder.load(builder.gep(slots, [index])), n.type)
+        return builder.zext(_item(builder, slots, index, whole), n.type)
 
+    whole, lanes = ir.IntType(given[1].dtype.bitwidth), ir.VectorType(FLOAT, given[0].dtype.width)
     if given[0].dtype.width != WIDTH:
-        return builder.load(builder.gep(array, [slot(n)]))
-    vector, first = array.type.pointee(None), builder.mul(n, n.type(WIDTH))
-    values = builder.bitcast(array, ir.DoubleType().as_pointer())
+        return _item(builder, array, slot(n), lanes)
+    vector, first = lanes(None), builder.mul(n, n.type(WIDTH))
     for lane in range(WIDTH):
-        value = builder.load(builder.gep(values, [slot(builder.add(first, n.type(lane)))]))
+        value = _item(builder, array, slot(builder.add(first, n.type(lane))), FLOAT)
         vector = builder.insert_element(vector, value, INDEX(lane))
     return vector
 
@@ -139,7 +152,7 @@ def picked(builder: Any, given: Any, array: Any, slots: Any, n: Any) -> Any:
 @_operation(lambda _: types.CPointer(types.float64))
 def each(builder: Any, given: Any, array: Any) -> Any:
     """The same memory, a float at a time."""
-    return builder.bitcast(array, ir.DoubleType().as_pointer())
+    return array
 
 
 @_operation(lambda _, chosen, __: chosen)
@@ -175,7 +188,7 @@ def max_across(builder: Any, given: Any, vector: Any) -> Any:
 @_operation(lambda vector: vector)
 def ln_of_spread(builder: Any, given: Any, vector: Any) -> Any:
     """ln of what `sum_across` gives: a single call where all the lanes are one network's."""
-    ln = builder.module.declare_intrinsic("llvm.log", [ir.DoubleType()])
+    ln = builder.module.declare_intrinsic("llvm.log", [FLOAT])
     for lane in range(1 if vector.type.count == WIDTH else vector.type.count):
         value = builder.call(ln, [builder.extract_element(vector, INDEX(lane))])
         vector = builder.insert_element(vector, value, INDEX(lane))
@@ -186,10 +199,11 @@ def ln_of_spread(builder: Any, given: Any, vector: Any) -> Any:
 def sums_of(builder: Any, given: Any, array: Any, start: Any) -> Any:
     """Lane n is the sum across array[start + n]. Those vectors are zeroed, ready for next time."""
     width, rows = given[0].dtype.width, []
+    lanes = ir.VectorType(FLOAT, width)
     for n in range(WIDTH if width == WIDTH else 1):
-        place = builder.gep(array, [builder.add(start, start.type(n))])
-        rows.append(builder.load(place))
-        builder.store(rows[-1].type(None), place)
+        place = _address(builder, array, builder.add(start, start.type(n)), lanes)
+        rows.append(builder.load(place, typ=lanes))
+        builder.store(lanes(None), place)
     for distance in (1, 2, 4) if width == WIDTH else ():
         kept = [n + WIDTH - distance if n & distance else n for n in range(WIDTH)]
         rows = [
@@ -207,7 +221,7 @@ def is_unsigned(builder: Any, given: Any, array: Any) -> Any:
 
 
 @_operation(lambda *_: types.void)
-def add_product(builder: Any, given: Any, *parts: Any) -> Any:
+def add_product(builder: Any, given: Any, *parts: Any) -> None:
     """C = alpha·A·B + beta·C by BLAS, for matrices stored row by row.
 
     Takes (dgemm's address, rows, columns, inner size, alpha, beta), and then for each of A, B and C
@@ -222,14 +236,13 @@ def add_product(builder: Any, given: Any, *parts: Any) -> Any:
         return cgutils.alloca_once_value(builder, builder.trunc(value, INDEX) if is_size else value)
 
     def matrix(array: Any, first: Any, stride: Any) -> list[Any]:
-        doubles = builder.bitcast(array, ir.DoubleType().as_pointer())
-        return [builder.gep(doubles, [first]), reference(stride)]
+        return [_address(builder, array, first, FLOAT), reference(stride)]
 
     letter = ir.IntType(8)
     turned = [builder.select(M[0], letter(ord("T")), letter(ord("N"))) for M in (B, A)]
     # Fortran stores columns, so it is asked for Cᵀ = Bᵀ·Aᵀ.
     arguments = [*map(reference, [*turned, columns, rows, inner, alpha])]
     arguments += [*matrix(*B[1:]), *matrix(*A[1:]), reference(beta), *matrix(*C)]
-    function = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    builder.call(builder.inttoptr(dgemm, function.as_pointer()), arguments)
-    return letter.as_pointer()(None)
+    function = ir.FunctionType(ir.VoidType(), [ir.PointerType()] * len(arguments))
+    # `call` takes no signature, and reads it from the pointer.
+    builder.call(builder.inttoptr(dgemm, ir.PointerType(function)), arguments)

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.core import event
 
 from neurosim.core.scheduler import Scheduler
 from neurosim.data.rows import Rows
 from neurosim.learning.compiled import kernel
+from neurosim.learning.compiled.caching import CachedKernel
 from neurosim.learning.compiled.lanes import NETWORKS, WIDTH, floats, vectors
 from neurosim.learning.compiled.layout import Layout
 from neurosim.learning.compiled.memory import PROGRESS, SETUP, Memory
@@ -34,7 +34,7 @@ class _Announcer(event.Listener):
 
 
 @cache
-def _compiled() -> Any:
+def _compiled() -> CachedKernel:
     # numba's cache watches only the kernel's own file, so the rest goes into the name it is under.
     package, digest = Path(__file__).parents[2], hashlib.sha256()
     for pattern in (
@@ -47,10 +47,7 @@ def _compiled() -> Any:
             digest.update(source.read_bytes())
     kernel.run.__qualname__ = f"run_{digest.hexdigest()[:16]}"
     event.register("numba:compile", _Announcer())
-    try:
-        return njit(cache=True, nogil=True, **kernel.OPTIONS)(kernel.run)
-    except RuntimeError:  # There is nowhere to write a cache.
-        return njit(nogil=True, **kernel.OPTIONS)(kernel.run)
+    return CachedKernel(kernel.run, nogil=True, **kernel.OPTIONS)
 
 
 def _dgemm() -> Any:

@@ -158,7 +158,7 @@ def lanewise(*equations: Equation) -> Any:
                 builder.store(emitter._apply(equation, values[1:]), result)
                 builder.branch(after)
             builder.position_at_end(after)
-            return builder.load(result)
+            return builder.load(result, typ=emitter._type)
 
         return lanes(types.StarArgTuple(given)), generate
 
