@@ -22,6 +22,23 @@ class FolderError(InputError):
     """No file can be written there, whatever its name."""
 
 
+def real(path: Path) -> Path:
+    """Where it leads, through any links."""
+    try:
+        return path.resolve()
+    except (OSError, RuntimeError):
+        raise InputError(f"{path} is a link that leads nowhere. Choose another name.") from None
+
+
+def path_from(folder: str, file: str) -> str:
+    """With forward slashes, which every system reads. Both are absolute."""
+    try:
+        return os.path.relpath(file, folder).replace(os.path.sep, "/")
+    except ValueError:
+        # On Windows no relative path leads to another drive.
+        return file.replace(os.path.sep, "/")
+
+
 def read_bytes(path: Path, megabytes: int) -> bytes:
     try:
         with path.open("rb") as file:
@@ -52,7 +69,7 @@ def write_whole(
 ) -> None:
     """Write beside the file and then rename, so that it is never seen half written."""
     check_writable(path, keep, kind, content)
-    content, path = sealed(content, kind or path.suffix.lower()), path.resolve()
+    content, path = sealed(content, kind or path.suffix.lower()), real(path)
     draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -90,7 +107,7 @@ def check_writable(
     try:
         if path.exists() and any(other.exists() and path.samefile(other) for other in keep):
             raise InputError(f"{path} is one of this run's own inputs. Choose another name.")
-        folder = next((p for p in path.resolve().parents if p.exists()), path)
+        folder = next((p for p in real(path).parents if p.exists()), path)
         if (path.exists() and not path.is_file()) or not folder.is_dir():
             raise InputError(f"{path} cannot be a file. Choose another name.")
         if not os.access(folder, os.W_OK):
@@ -106,7 +123,7 @@ def _check_replaceable(path: Path, kind: str, content: bytes | None) -> None:
     if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise InputError(f"{path} is read-only. Choose another name, or make it writable.")
     if not (holds(path, b"") or holds(path, content) or is_ours(path, kind, content)):
-        edited = "has been edited, or holds other work"
+        edited = "was not written by neurosim, or has been edited"
         why = {MODEL: "is not a neurosim model", EXERCISE: "holds another exercise, or your edits"}
         raise InputError(
             f"{path} {why.get(kind, edited)}, so it is not replaced. "
@@ -121,6 +138,6 @@ def holds(path: Path, content: bytes | None) -> bool:
 
 def inside(folder: Path, name: str) -> Path:
     """Where a scenario's file goes. Someone else's scenario must not reach any further."""
-    if "\0" in name or not (folder / name).resolve().is_relative_to(folder.resolve()):
+    if "\0" in name or not real(folder / name).is_relative_to(real(folder)):
         raise InputError(f"{name} is outside the output folder. Give a plain name, and use --out.")
     return folder / name

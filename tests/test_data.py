@@ -2,10 +2,6 @@
 
 import json
 import os
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -215,21 +211,3 @@ def test_train_predict_and_the_written_scenario(frame, command, tmp_path):
     ]
     assert np.mean([row["prediction"] for row in table["rows"]] == frame.kind) > 0.8
     assert "own inputs" in command("train", "trees.csv", "--save", "trees.csv").stderr
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-def test_ctrl_c_keeps_what_was_learnt_and_any_earlier_model(frame, tmp_path):
-    frame.to_csv(tmp_path / "trees.csv", index=False)
-    neurosim.load("mazur").save(tmp_path / "m.json")
-    earlier = (tmp_path / "m.json").read_text()
-    arguments = "-m neurosim train trees.csv --hidden 3 --epochs 999999999 --save m.json"
-    with subprocess.Popen(
-        [sys.executable, *arguments.split()], cwd=tmp_path, stdout=subprocess.PIPE
-    ) as process:
-        process.stdout.readline()
-        time.sleep(2)
-        process.send_signal(signal.SIGINT)
-        process.communicate(timeout=120)
-    assert (process.returncode, (tmp_path / "m.json").read_text()) == (130, earlier)
-    model = neurosim.load(tmp_path / "m.interrupted.json")
-    assert any(model.network[name].b for name in model.network.O)

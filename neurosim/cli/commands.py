@@ -1,6 +1,5 @@
 """The commands."""
 
-import io
 import sys
 import warnings
 from collections.abc import Iterator
@@ -13,9 +12,9 @@ from neurosim import __version__
 from neurosim.cli import data_commands, teaching_commands, working_commands
 from neurosim.cli.output import (
     CUT_SHORT,
-    Outlet,
     engine_option,
     format_options,
+    guard_streams,
     outlasting_output,
     output_is_lost,
     tell,
@@ -131,9 +130,7 @@ for command in (
 
 
 def start() -> None:
-    for name in ("stdout", "stderr"):
-        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
-            setattr(sys, name, Outlet(stream, essential=name == "stdout"))
+    guard_streams()
     warnings.simplefilter("default", NeurosimWarning)
     warnings.showwarning = lambda message, *_, **__: tell(f"Note: {message}")
     try:

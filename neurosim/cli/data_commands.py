@@ -1,6 +1,5 @@
 """The commands that start from a data file."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import yaml
 from neurosim.cli.output import engine_option, format_options, outlasting_output, write
 from neurosim.cli.reading_options import reading_options
 from neurosim.errors import InputError
-from neurosim.files import check_writable, write_whole
+from neurosim.files import check_writable, path_from, real, write_whole
 from neurosim.scenario.fitting import recipe
 from neurosim.scenario.runner import Scenario, load
 from neurosim.seals import MODEL
@@ -76,7 +75,7 @@ def train(
     """Learn from a data file, and score the result on rows that were held out."""
     keys |= {key: list(keys[key]) or None for key in ("target", "ignore")}
     engine = keys.pop("engine")
-    if scenario and (scenario.exists() or (save and save.resolve() == scenario.resolve())):
+    if scenario and (scenario.exists() or (save and real(save) == real(scenario))):
         raise InputError(f"{scenario} is taken, and may hold your edits. Choose another name.")
     inputs = [Path(name) for name in (data, keys["test"], keys["validation"]) if name]
     if scenario:
@@ -96,15 +95,6 @@ def train(
 
     with outlasting_output(bool(save or scenario)), opened.rescuing():
         write(blocks(), format, digits)
-
-
-def path_from(folder: str, file: str) -> str:
-    """With forward slashes, which every system reads. Both are absolute."""
-    try:
-        return os.path.relpath(file, folder).replace(os.path.sep, "/")
-    except ValueError:
-        # On Windows no relative path leads to another drive.
-        return file.replace(os.path.sep, "/")
 
 
 def _as_yaml(content: dict[str, Any], data: str, scenario: Path) -> bytes:

@@ -64,6 +64,14 @@ class Outlet:
             raise self.failure
 
 
+def guard_streams() -> None:
+    for name in ("stdout", "stderr"):
+        # A stream that was closed before the start, as by `>&-`, is None.
+        stream = getattr(sys, name) or Path(os.devnull).open("w")  # noqa: SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            setattr(sys, name, Outlet(stream, essential=name == "stdout"))
+
+
 @contextmanager
 def outlasting_output(writes_files: bool = True) -> Iterator[None]:
     """Work that writes files goes on to its end, even if nobody reads what it shows."""

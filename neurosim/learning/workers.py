@@ -1,6 +1,8 @@
 """Sharing jobs among the cores, or a cluster."""
 
+import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -26,7 +28,13 @@ def spread(
 
         # The kernel lets go of the interpreter's lock, and threads need no start-up.
         abandoned = threading.Event() if engine == "compiled" else None
-        share = Parallel(-1, prefer="threads" if abandoned else "processes", return_as="generator")
+        share = Parallel(
+            -1,
+            prefer="threads" if abandoned else "processes",
+            return_as="generator",
+            initializer=_end_with,
+            initargs=(os.getpid(),),
+        )
         try:
             yield from share(delayed(job)(abandoned) for job in jobs)
         finally:
@@ -34,6 +42,19 @@ def spread(
                 abandoned.set()
     else:
         yield from (job() for job in jobs)
+
+
+def _end_with(parent: int) -> None:
+    """Run in each worker, since a parent that is killed has no chance to stop them."""
+
+    def wait() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    # On Windows a launcher may stand between the two, and an orphan is given no new parent.
+    if os.name == "posix":
+        threading.Thread(target=wait, daemon=True).start()
 
 
 def _client(address: str) -> Any:

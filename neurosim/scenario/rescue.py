@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, count
 
 from neurosim.errors import NeurosimError
+from neurosim.files import holds
 from neurosim.learning.watching import uninterrupted
 from neurosim.scenario.steps import Step
 from neurosim.simulation import Simulation
@@ -29,6 +30,7 @@ def rescue(sim: Simulation, steps_left: Iterable[Step], stop: KeyboardInterrupt)
         endings = chain([".interrupted.json"], (f".interrupted-{n}.json" for n in count(2)))
         names = chain([meant], map(meant.with_suffix, endings))
         try:
-            stop.add_note(sim.save(next(name for name in names if not name.exists())).text)
-        except NeurosimError as error:
+            free = next(name for name in names if not name.exists() or holds(name, b""))
+            stop.add_note(sim.save(free).text)
+        except (NeurosimError, OSError) as error:
             stop.add_note(f"The model could not be saved: {error}")

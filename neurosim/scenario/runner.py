@@ -41,12 +41,15 @@ class Scenario:
         self,
         source: Source,
         overrides: Sequence[str] = (),
-        out: Path = Path(),
+        out: Path | None = None,
         engine: EngineName = "auto",
         cluster: str | None = None,
         pictures: str = ".svg",
     ) -> None:
-        """`source` is a file, a lesson's name, a saved model, or a scenario's keys as a mapping."""
+        """`source` is a file, a lesson's name, a saved model, or a scenario's keys as a mapping.
+
+        Given the folder `out`, this checks that the steps can write their files there.
+        """
         if not isinstance(source, Mapping) and is_model(Path(source)):
             source = {"network": {"file": str(source)}}
         if isinstance(source, Mapping):

@@ -50,8 +50,9 @@ class Loop:
 class Place:
     """Where a scenario's steps do their work."""
 
-    out: Path
-    """Files are written only inside this, and never over those in `keep`."""
+    out: Path | None
+    """Files are written only inside this, and never over those in `keep`. None if the steps
+    will not be run, so that what is in their way does not matter."""
     keep: list[Path]
     picture: str
     """The name of a picture that is given none, with {} for its kind."""
@@ -290,8 +291,9 @@ class Rehearsal:
     def _file(self, name: Any, endings: Sequence[str], kind: str | None = None) -> Path:
         if not isinstance(name, str) or not name.lower().endswith(tuple(endings)):
             raise InputError(f"give the name of a file that ends in {' or '.join(endings)}.")
-        path = inside(self.place.out, name)
-        check_writable(path, self.place.keep, kind)
+        path = inside(self.place.out or Path(), name)
+        if self.place.out:
+            check_writable(path, self.place.keep, kind)
         self.file = path
         return path
 
@@ -312,11 +314,11 @@ class Rehearsal:
         usual = (request.kind + again).join(self.place.picture.rsplit("{}", 1))
         try:
             path = self._file(request.file or usual, PICTURE_ENDINGS)
-        except FolderError:
-            note = Text(
-                f"Picture ({request.kind}) not written, as its folder is read-only. "
-                "Choose another with --out."
-            )
+        except InputError as error:
+            # A lesson is worth running without its pictures, unless a name was badly chosen.
+            if request.file and not isinstance(error, FolderError):
+                raise
+            note = Text(f"Picture ({request.kind}) not written to `--out`: {error.message}")
             return lambda: note
 
         def draw() -> Block:
