@@ -75,6 +75,16 @@ def test_what_is_in_the_way_of_steps_that_are_not_run_does_not_matter(write, tmp
     assert set(contents(tmp_path)) == {"m.json", "working.md"}
 
 
+def test_a_file_that_appears_during_training_costs_no_model(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(neurosim.Simulation, "say", lambda *_: write(GRADES, "m.json") and None)
+    steps = {"train": {"epochs": 2}}, {"say": "now"}, {"save": "m.json"}
+    with pytest.raises(InputError, match=r"not replaced.*Saved the model to .*m\.interrupted"):
+        neurosim.run(lesson(*steps), tmp_path)
+    neurosim.run(lesson(steps[0], {"save": "same.json"}), tmp_path)
+    found = contents(tmp_path)
+    assert (found["m.json"], found["m.interrupted.json"]) == (GRADES.encode(), found["same.json"])
+
+
 def test_python_keeps_foreign_files_too(mazur, write):
     path = write(GRADES, "grades.svg")
     refused(path, lambda: mazur.save(path))

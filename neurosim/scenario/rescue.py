@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain, count
+from pathlib import Path
 
 from neurosim.errors import NeurosimError
 from neurosim.files import holds
@@ -27,10 +28,14 @@ def rescue(sim: Simulation, steps_left: Iterable[Step], stop: KeyboardInterrupt)
             # The stop may have come between two weights of a unit, so finishing is not safe.
             scheduler.waiting.clear()
             sim.trainer.restore(scheduler.last_update.weights)
-        endings = chain([".interrupted.json"], (f".interrupted-{n}.json" for n in count(2)))
-        names = chain([meant], map(meant.with_suffix, endings))
-        try:
-            free = next(name for name in names if not name.exists() or holds(name, b""))
-            stop.add_note(sim.save(free).text)
-        except (NeurosimError, OSError) as error:
-            stop.add_note(f"The model could not be saved: {error}")
+        stop.add_note(save_beside(sim, meant))
+
+
+def save_beside(sim: Simulation, meant: Path) -> str:
+    """Save under that name if it is free, or else the first like it. Says what was done."""
+    endings = chain([".interrupted.json"], (f".interrupted-{n}.json" for n in count(2)))
+    names = chain([meant], map(meant.with_suffix, endings))
+    try:
+        return sim.save(next(name for name in names if not name.exists() or holds(name, b""))).text
+    except (NeurosimError, OSError) as error:
+        return f"The model could not be saved: {error}"

@@ -14,7 +14,7 @@ from neurosim.learning.models import is_model
 from neurosim.scenario.building import build, rebuild
 from neurosim.scenario.document import MOST_MEGABYTES, Document
 from neurosim.scenario.lessons import locate
-from neurosim.scenario.rescue import rescue
+from neurosim.scenario.rescue import rescue, save_beside
 from neurosim.scenario.schema import ScenarioSpec
 from neurosim.scenario.steps import (
     Place,
@@ -114,6 +114,11 @@ class Scenario:
                 failures.append(failure)
             except DivergenceError as error:
                 error.message = f"{step.name} diverged: {error.message}"
+                raise
+            except InputError as error:
+                # The name was free to use before the training, but that may have been long ago.
+                if step.name == "save" and step.file and step.file.exists():
+                    error.message += f" {save_beside(self.sim, step.file)}"
                 raise
             self._steps_done += 1
             if block is not None:
