@@ -331,7 +331,7 @@ class Simulation:
         return reports.check(answers, story, self.notation, self.data.train, decimals)
 
     def predict(self, source: Any, **hints: Any) -> Table:
-        """A row for each row of a file, data frame or array. `hints`: header, decimal, sheet."""
+        """A row for each row of a file, data frame or array. `hints`: as `predict`'s options."""
         return data_tables.predicted(self.state, source, **hints)
 
     def save(self, path: str | Path) -> Text:

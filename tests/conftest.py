@@ -38,6 +38,21 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def read_table(tmp_path):
+    """A network with no hidden units over a file's content, or a frame. Numbers stay raw."""
+
+    def read_table(content, **keys):
+        if isinstance(content, str | bytes):
+            path = tmp_path / "data"
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            content = path
+        data = {"file": content, "encode": "raw", **keys}
+        return neurosim.load({"network": {"layers": ["auto", "auto"]}, "data": data})
+
+    return read_table
+
+
+@pytest.fixture
 def command(tmp_path):
     """Run the real command in a scratch folder. It must never end in a traceback."""
 

@@ -97,22 +97,9 @@ X = [
 ]
 
 
-@pytest.fixture
-def load(tmp_path):
-    def load(content, **keys):
-        if isinstance(content, str | bytes):
-            path = tmp_path / "data"
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-            content = path
-        data = {"file": content, "encode": "raw", **keys}
-        return neurosim.load({"network": {"layers": ["auto", "auto"]}, "data": data})
-
-    return load
-
-
 @pytest.mark.parametrize("form", [*FORMS, "frame"])
-def test_the_same_table_gives_the_same_rows_in_every_form(load, form):
-    sim = load(FORMS.get(form, pd.DataFrame(ROWS, columns=HEADER)), target="Kind")
+def test_the_same_table_gives_the_same_rows_in_every_form(read_table, form):
+    sim = read_table(FORMS.get(form, pd.DataFrame(ROWS, columns=HEADER)), target="Kind")
     names = ("größe", "mass", "colour=None", "colour=dark red", "colour=green", "kind=pear")
     assert names == sim.network.U
     assert sim.data.train.x.tolist() == X
@@ -120,27 +107,27 @@ def test_the_same_table_gives_the_same_rows_in_every_form(load, form):
 
 
 @pytest.mark.parametrize("separator", ",;\t")
-def test_without_a_header_no_row_is_lost(load, separator):
-    sim = load(text(separator, header=None), target=4)
+def test_without_a_header_no_row_is_lost(read_table, separator):
+    sim = read_table(text(separator, header=None), target=4)
     assert sim.data.train.x.tolist() == X
 
 
-def test_a_table_of_labels_alone_is_read_with_or_without_its_header(load):
+def test_a_table_of_labels_alone_is_read_with_or_without_its_header(read_table):
     rows = [["sun", "hot", "no"], ["sun", "mild", "yes"], ["rain", "mild", "no"]] * 2
-    assert load(text(header=["sky", "air", "play"], rows=rows)).network.O == ("play=yes",)
-    assert len(load(text(header=None, rows=rows)).data.train) == 6
+    assert read_table(text(header=["sky", "air", "play"], rows=rows)).network.O == ("play=yes",)
+    assert len(read_table(text(header=None, rows=rows)).data.train) == 6
 
 
-def test_a_header_of_column_numbers_is_not_a_row(load):
+def test_a_header_of_column_numbers_is_not_a_row(read_table):
     frame = pd.DataFrame(np.random.default_rng(0).random((5, 4)))
-    assert len(load(frame.to_csv(index=False)).data.train) == 5
+    assert len(read_table(frame.to_csv(index=False)).data.train) == 5
 
 
-def test_fann_data_brings_its_own_targets(load):
-    sim = load("3 2 3\n0.5 1\n1 0 0 \n-1 2\n0 0 1\n7 8\n0 1 0\n")
+def test_fann_data_brings_its_own_targets(read_table):
+    sim = read_table("3 2 3\n0.5 1\n1 0 0 \n-1 2\n0 0 1\n7 8\n0 1 0\n")
     assert sim.data.train.x.tolist() == [[0.5, 1], [-1, 2], [7, 8]]
     assert sim.data.train.d.tolist() == [[1, 0, 0], [0, 0, 1], [0, 1, 0]]
-    assert len(load("4 2 1\n5 3 0\n6 1 1\n7 2 0\n8 2 1\n", header=False).data.train) == 5
+    assert len(read_table("4 2 1\n5 3 0\n6 1 1\n7 2 0\n8 2 1\n", header=False).data.train) == 5
 
 
 def far_off_cell():
@@ -177,6 +164,7 @@ REFUSED = [
     (ARFF.replace("{apple,pear}", "{" + "a," * 60), 6, "write the values"),
     ("2 2 1\n0 1\n1\n1 x\n0\n", 4, "Mend that number"),
     ("3 2 1\n0 1\n1\n1 1\n0\n", 1, "promises 3 rows"),
+    ("body mass kind\n1.5 a\n2.5 b\n", 1, "quotes round any name"),
     ("", None, "empty"),
     ("a,b,c\n", None, "no rows"),
     (gzip.compress(LONG.encode())[:-30], None, "cut off"),
@@ -187,32 +175,32 @@ REFUSED = [
 
 
 @pytest.mark.parametrize(("content", "line", "words"), REFUSED, ids=[r[2] for r in REFUSED])
-def test_a_faulty_file_is_refused_at_its_line(load, content, line, words):
+def test_a_faulty_file_is_refused_at_its_line(read_table, content, line, words):
     with pytest.raises(neurosim.InputError, match=words) as refusal:
-        load(content)
+        read_table(content)
     assert (refusal.value.file[-4:], refusal.value.line) == ("data", line)
 
 
-def test_an_ambiguous_number_can_be_settled(load):
+def test_an_ambiguous_number_can_be_settled(read_table):
     content = 'a,b\n"1,234",x\n"2,500",y\n"7,000",x\n'
-    assert load(content, decimal="point").data.train.x[0, 0] == 1234
-    assert load(content, decimal="comma").data.train.x[0, 0] == 1.234
+    assert read_table(content, decimal="point").data.train.x[0, 0] == 1234
+    assert read_table(content, decimal="comma").data.train.x[0, 0] == 1.234
 
 
-def test_an_oversized_file_is_refused_unread(load, tmp_path):
+def test_an_oversized_file_is_refused_unread(read_table, tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
         file.truncate(501 * 10**6)
     with pytest.raises(neurosim.InputError, match="limit of 500 MB"):
-        load(tmp_path / "big.csv")
+        read_table(tmp_path / "big.csv")
 
 
-def test_whatever_is_left_out_is_said(load):
+def test_whatever_is_left_out_is_said(read_table):
     rows = [
         [n * 7, f"person {n}", n / 3, None, ["2", "4", "5more"][n % 3], "ab"[n % 2]]
         for n in range(30)
     ]
     rows[4][-1] = None
-    sim = load(
+    sim = read_table(
         "Survey\n" + text(header=["PersonId", "name", "age", "gap", "doors", "k"], rows=rows)
     )
     assert sim.network.I == ("age", "doors=2", "doors=4", "doors=5more")
@@ -221,9 +209,9 @@ def test_whatever_is_left_out_is_said(load):
         assert words in notes
 
 
-def test_a_large_file_keeps_one_type_for_each_column(load):
+def test_a_large_file_keeps_one_type_for_each_column(read_table):
     rows = "1,5;;a\n2,5;;b\n" * 200_000
-    sim = load("x;rare;k\n" + rows + " - ;here;a\n")
+    sim = read_table("x;rare;k\n" + rows + " - ;here;a\n")
     assert sim.network.I == ("x", "rare=here")
     assert sim.data.train.x[-3:, 0].tolist() == [1.5, 2.5, 2]
 
@@ -238,21 +226,21 @@ def test_the_target_has_no_say_in_which_row_is_the_header(tmp_path, target):
     assert (sim.network.O, len(sim.data.train)) == (("mass",), 6)
 
 
-def test_a_header_of_years_is_not_a_row(load):
-    assert load("name,2019,2020\n" + "a,0.5,0.25\nb,0.1,0.75\n" * 3).network.O == ("2020",)
+def test_a_header_of_years_is_not_a_row(read_table):
+    assert read_table("name,2019,2020\n" + "a,0.5,0.25\nb,0.1,0.75\n" * 3).network.O == ("2020",)
 
 
 @pytest.mark.parametrize("labels", [["01", "007"], ["NA", "EU"], ["TRUE", "FALSE"], [3, 5]])
-def test_answers_come_in_the_labels_as_they_were_written(load, labels):
-    sim = load("x,k\n" + "".join(f"{n % 2}.5,{labels[n % 2]}\n" for n in range(6)))
+def test_answers_come_in_the_labels_as_they_were_written(read_table, labels):
+    sim = read_table("x,k\n" + "".join(f"{n % 2}.5,{labels[n % 2]}\n" for n in range(6)))
     sim.train(300)
     assert sim.predict({"x": [0.5, 1.5]})["prediction"] == labels
 
 
-def test_units_of_measurement_are_never_mixed(load):
+def test_units_of_measurement_are_never_mixed(read_table):
     with pytest.raises(neurosim.InputError, match="numbers in % and others not"):
-        load("x,k\n0.02,a\n3%,b\n0.04,a\n")
-    sim = load("x,k\n2 kg,a\n3 kg,b\n4 kg,a\n")
+        read_table("x,k\n0.02,a\n3%,b\n0.04,a\n")
+    sim = read_table("x,k\n2 kg,a\n3 kg,b\n4 kg,a\n")
     assert sim.predict({"x": "3 kg"}).rows == sim.predict({"x": 3}).rows
     with pytest.raises(neurosim.InputError, match="is in g, but was learnt in kg"):
         sim.predict({"x": "3000 g"})

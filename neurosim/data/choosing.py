@@ -1,11 +1,12 @@
 """Deciding what each column is for, and how to encode it."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from neurosim.core.activations import Activation
-from neurosim.data import suspects
+from neurosim.data import amounts, suspects
 from neurosim.data.encoders import Labelled, Scaled
 from neurosim.data.encoding import Encoding, is_one_hot
 from neurosim.data.sheet import Column, Floats, Sheet, Whole
@@ -13,8 +14,9 @@ from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, listed, unknown, within
 from neurosim.validation import validated
 
-MOST_WHOLE_CLASSES = 10
 MOST_LABELS = 1000
+MOST_TARGETS_TO_CHECK = 5
+"""For copies among the inputs. A table with more is likely to be meant to reproduce them."""
 SCALINGS = "standard", "minmax", "raw"
 
 
@@ -59,7 +61,9 @@ class Chooser:
         """`activation` and `outputs` are the network's, where it states them."""
         low = activation.low if activation and np.isfinite(activation.low) else 0.0
         one_hot = self.spec.task != "regress" and is_one_hot(self.targets)
-        two_units = outputs == 2 or bool(activation and activation.name == "softmax")
+        softmax = bool(activation and activation.name == "softmax")
+        two_units = outputs == 2 or softmax
+        unit_each = len(self.targets) == 1 and (softmax or (outputs or 0) > 1)
 
         def classes(name: str, labels: list[str], type: Any = "text") -> Labelled:
             if len(labels) == 2 and not (two_units and (one_hot or len(self.targets) == 1)):
@@ -75,7 +79,7 @@ class Chooser:
         if one_hot:
             encoders = [classes("class", [column.name for column in self.targets])]
         for column in [] if one_hot else self.targets:
-            labels = self._classes(column)
+            labels = self._classes(column, unit_each)
             type = "number" if column.parsed else "boolean" if column.boolean else "text"
             encoders.append(classes(column.name, labels, type) if labels else numbers(column))
         if len(encoders) > 1 and any(encoder.kind == "one_of_k" for encoder in encoders):
@@ -90,8 +94,8 @@ class Chooser:
             autoencoder=self.spec.autoencoder,
         )
 
-    def _classes(self, column: Column) -> list[str] | None:
-        """None if the column is to be regressed on."""
+    def _classes(self, column: Column, unit_each: bool) -> list[str] | None:
+        """None if it is to be regressed on. `unit_each`: the network is built for classes."""
         how = self.encode.get(column)
         if column.empty:
             raise InputError(f"the target, {column.name}, is empty. Choose another.", "target")
@@ -99,7 +103,7 @@ class Chooser:
             raise InputError("a thermometer encodes inputs only.", "encode", column.name)
         if self.spec.task == "regress" or how in SCALINGS:
             return None
-        if how is None and self.spec.task is None and self._holds_amounts(column):
+        if how is None and self.spec.task is None and self._holds_amounts(column, unit_each):
             return None
         labels = column.labels[1]
         if len(labels) < 2:
@@ -113,69 +117,93 @@ class Chooser:
             )
         return labels
 
-    def _holds_amounts(self, target: Column) -> bool:
+    def _holds_amounts(self, target: Column, unit_each: bool) -> bool:
         """A few whole numbers may be amounts or codes, so the choice between them is said."""
         if target.dated or not target.numeric:
             return target.dated
         values = target.numbers()
-        distinct = np.unique(values[~np.isnan(values)])
-        if (distinct % 1).any() or len(distinct) <= 2:
-            return bool((distinct % 1).any())
-        if len(self.targets) > 1 or len(distinct) > min(len(values) / 2, 3 * MOST_WHOLE_CLASSES):
+        known = values[~np.isnan(values)]
+        count, fractions = len(np.unique(known)), bool((known % 1).any())
+        if fractions or count <= 2:
+            return fractions
+        if len(self.targets) > 1 or count > min(len(known) / 2, amounts.MOST_CLASSES):
             return True
-        amounts = len(distinct) > MOST_WHOLE_CLASSES
+        if unit_each:
+            return False
+        measured = (c for c in self._candidates if c.numeric and c not in self.encode)
+        inputs = (c.numbers() for c in measured if not suspects.is_identifier(c, alone=False))
+        found = amounts.are_amounts(values, inputs)
         taken, other, task = (
-            ("amounts", "classes", "classify") if amounts else ("classes", "amounts", "regress")
+            ("amounts", "classes", "classify") if found else ("classes", "amounts", "regress")
         )
         self.sheet.notes.append(
-            f"Took the {len(distinct)} whole numbers in {target.name} for {taken}. "
+            f"Took the {count} whole numbers in {target.name} for {taken}. "
             f"If they are {other}, set `task` to {task}."
         )
-        return amounts
+        return found
+
+    @cached_property
+    def _candidates(self) -> list[Column]:
+        taken = {*self.targets, *self.ignored}
+        return [column for column in self.sheet.columns if column not in taken]
 
     def with_inputs(self, encoding: Encoding, targets: list[Floats], training: Whole) -> Encoding:
         """`encoding` has the targets alone, and `targets` are their values."""
-        taught = [values[training] for values in targets]
-        if encoding.classes:
-            taught = [1.0 * (taught[0] == n) for n in range(min(len(encoding.classes.labels), 50))]
-        inputs = self._input_encoders(training, taught)
+        inputs: list[Scaled | Labelled] = []
+        left_out: dict[str, list[str]] = {}
+        for column in self._candidates:
+            if column not in self.encode and (reason := self._no_use(column, encoding, targets)):
+                left_out.setdefault(reason, []).append(column.name)
+            else:
+                inputs.append(self._input_encoder(column, training))
+        for reason, names in left_out.items():
+            self.sheet.notes.append(f"Left out {listed(names)}: {reason}.")
+        if left_out.keys() - {"no values"}:
+            self.sheet.notes.append("To keep such a column, give it an encoding with `encode`.")
+        if not inputs:
+            said = " ".join(self.sheet.notes)
+            message = f"no column is left to learn from. Check the separator and `ignore`. {said}"
+            raise InputError(message.strip(), file=self.sheet.file)
         numbers = [e for e in (*inputs, *encoding.targets) if isinstance(e, Scaled) and not e.date]
         marks = (self.sheet.column(encoder.column).notable_mark for encoder in numbers)
         update = {"inputs": inputs, "targets": encoding.targets or inputs}
         return encoding.model_copy(update=update | {"decimal": next(filter(None, marks), None)})
 
-    def note_copies(self, encoding: Encoding, inputs: list[Floats], targets: list[Floats]) -> None:
-        for target, wanted in zip(encoding.targets, targets, strict=False):
-            for encoder, values in zip(encoding.inputs, inputs, strict=True):
-                numbers = isinstance(encoder, Scaled) and isinstance(target, Scaled)
-                if numbers and len(inputs) == 1:
-                    continue  # A straight line is being learnt.
-                if suspects.is_copy(values, wanted, numbers):
-                    self.sheet.notes.append(
-                        f"{encoder.column} is a copy of the target, {target.column}, so the score "
-                        "will flatter. Leave it out with `ignore`."
-                    )
+    def _no_use(self, column: Column, encoding: Encoding, targets: list[Floats]) -> str | None:
+        if column.empty:
+            return "no values"
+        if column.dated:
+            return None
+        if not column.numeric:
+            return "free text or identifiers" if _is_free_text(column, 20) else None
+        alone = len(self._candidates) == 1
+        if suspects.is_identifier(column, alone):
+            return "identifiers"
+        if alone or not suspects.may_be_identifier(column):
+            return None
+        classes = range(len(encoding.classes.labels) if encoding.classes else 0)
+        taught = (1.0 * (targets[0] == n) for n in classes[:50]) if classes else targets
+        if targets and not any(suspects.bears_on(column.numbers(), each) for each in taught):
+            return "identifiers"
+        self.sheet.notes.append(
+            f"Kept {column.name} as a measurement. If it is an identifier, `ignore` it."
+        )
+        return None
 
-    def _input_encoders(self, training: Whole, taught: list[Floats]) -> list[Scaled | Labelled]:
-        others = [c for c in self.sheet.columns if c not in self.targets and c not in self.ignored]
-        encoders: list[Scaled | Labelled] = []
-        left_out: dict[str, list[str]] = {}
-        for column in others:
-            if column not in self.encode and (
-                reason := _no_use(column, len(others), training, taught)
-            ):
-                left_out.setdefault(reason, []).append(column.name)
-            else:
-                encoders.append(self._input_encoder(column, training))
-        for reason, names in left_out.items():
-            self.sheet.notes.append(f"Left out {listed(names)}: {reason}.")
-        if left_out.keys() - {"no values"}:
-            self.sheet.notes.append("To keep such a column, give it an encoding with `encode`.")
-        if not encoders:
-            said = " ".join(self.sheet.notes)
-            message = f"no column is left to learn from. Check the separator and `ignore`. {said}"
-            raise InputError(message.strip(), file=self.sheet.file)
-        return encoders
+    def note_copies(self, encoding: Encoding, inputs: list[Floats], targets: list[Floats]) -> None:
+        if len(targets) > MOST_TARGETS_TO_CHECK:
+            return
+        for target, wanted in zip(encoding.targets, targets, strict=False):
+            numbers = [
+                isinstance(e, Scaled) and isinstance(target, Scaled) for e in encoding.inputs
+            ]
+            if numbers == [True]:
+                continue  # A straight line is being learnt.
+            for place in suspects.copies(inputs, wanted, numbers):
+                self.sheet.notes.append(
+                    f"{encoding.inputs[place].column} is a copy of the target, {target.column}, so "
+                    "the score will flatter. Leave it out with `ignore`."
+                )
 
     def _input_encoder(self, column: Column, training: Whole) -> Scaled | Labelled:
         how: Any = self.encode.get(column)
@@ -193,26 +221,6 @@ class Chooser:
             seen = np.bincount(codes[training] + 1, minlength=len(labels) + 1)[1:]
             labels = [label for label, count in zip(labels, seen, strict=True) if count] or labels
         return Labelled(kind="one_of_k", column=column.name, labels=labels)
-
-
-def _no_use(column: Column, candidates: int, training: Whole, taught: list[Floats]) -> str | None:
-    """`taught` are the training rows' targets, with a 0/1 column for each class."""
-    if column.empty:
-        return "no values"
-    if not column.numeric:
-        return (
-            "free text or identifiers" if not column.dated and _is_free_text(column, 20) else None
-        )
-    if suspects.is_identifier(column, alone=candidates == 1):
-        return "identifiers"
-    if candidates > 1 and suspects.may_be_identifier(column):
-        values = column.numbers()[training]
-        if taught and not any(suspects.bears_on(values, target) for target in taught):
-            return "identifiers"
-        column.sheet.notes.append(
-            f"Kept {column.name} as a measurement. If it is an identifier, `ignore` it."
-        )
-    return None
 
 
 def _scaled(kind: Any, column: Column) -> Scaled:

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, cast
 
 import numpy as np
@@ -19,6 +19,7 @@ from neurosim.errors import InputError, counted
 
 SEPARATORS = "\t", ";", ",", "|", " "
 _RESPELT = re.compile(r"[0+]\d+|(?i:true|false)").fullmatch
+_MONTH = re.compile(r"[01]\d\.(19|20)\d\d").fullmatch
 _GROUPED = re.compile(r"\.\d{3}(?!\d)")
 _UNSPLIT = re.compile(r"[\t;|]|\d[ ,]+[-+.]?\d|,$")
 """In a cell that is not a number, the sign of a separator that was missed."""
@@ -35,7 +36,7 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
     else:
         separator = max(SEPARATORS, key=lambda separator: _fit(head, separator))
         separator = separator if _fit(head, separator) else "\x1f"  # There is one column.
-    if head.partition("\n")[0].strip() in hints.names or _one_column_of_decimals(head, hints):
+    if head.partition("\n")[0].strip() in hints.names or _has_one_value_a_line(head, hints):
         separator = "\x1f"
     if separator == " ":
         text = _spaced(text)
@@ -52,7 +53,12 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
     layout = find_layout(rows, hints)
     if layout.start == len(rows):
         raise InputError("there is a header, but no rows of data.", file=file)
-    width = max(usual_width(rows[layout.start :]), _length(layout.names or []))
+    usual, named = usual_width(rows[layout.start :]), _length(layout.names or [])
+    if separator == " " and named > usual and not (hints.as_typed or hints.names):
+        message = f"the header has {named} words, but the rows have {counted(usual, 'cell')}."
+        mend = "Put quotes round any name that has a space."
+        raise InputError(f"{message} {mend}", file=file, line=sample[layout.start - 1][0])
+    width = max(usual, named)
     names = layout.names or [""] * width
     if len(names) == width - 1 and any(row[-1] for row in rows[layout.start :]):
         # R leaves the column of row names out of the header. Nothing else may be taken for that.
@@ -64,44 +70,48 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
 
     cells = chain.from_iterable(rows[layout.start : layout.start + max(5, 1000 // width)])
     decimal = hints.mark(cells)
-    # pandas takes every point for a decimal one. Where it may not be, the text is looked at.
-    doubt = (decimal == "comma" if separator == "," else not decimal) and _GROUPED.search(text)
-    if doubt and decimal and not hints.decimal and '"' not in head:
-        decimal = None  # The model learnt decimal commas, which this file could not hold.
     skipped = sample[layout.start][0] - 1
     as_text = {
         n: "category" for n in range(width) if not (n < len(layout.numeric) and layout.numeric[n])
     }
     # pandas would respell labels such as 01, +1 and TRUE, even as categories.
+    first = list(zip_longest(*rows[layout.start :][:50], fillvalue=""))
     respelt = {
-        n for row in rows[layout.start :][:50] for n, cell in enumerate(row) if _RESPELT(cell)
+        n for n, cells in enumerate(first) if any(map(_RESPELT, cells)) or all(map(_MONTH, cells))
     }
     as_text |= {n: "string" for n in range(width) if hints.as_typed or n in respelt}
     frame, lines = _parse(text, separator, names, as_text, decimal, file, skipped, hints.as_typed)
-    if doubt and (unsure := [n for n in range(width) if _may_be_thousands(frame[n])]):
-        as_text |= dict.fromkeys(unsure, "string")
-        frame, _ = _parse(text, separator, names, as_text, decimal, file, skipped, hints.as_typed)
+    # pandas takes 1.250 for a decimal fraction. Where it may not be, the text is looked at.
+    if (not decimal or (decimal, separator) == ("comma", ",")) and _GROUPED.search(text):
+        bare = {n for n, cells in enumerate(first) if any(map(str.isdecimal, cells))}
+        suspect = range(width) if decimal or separator == ";" else bare.intersection(range(width))
+        if unsure := {n: "string" for n in suspect if _may_be_thousands(frame[n])}:
+            as_text |= unsure
+            frame, _ = _parse(
+                text, separator, names, as_text, decimal, file, skipped, hints.as_typed
+            )
     sheet = Sheet(file, lines, named=bool(layout.names), decimal=decimal, notes=layout.notes)
     sheet.notes += footer
-    sheet.continental = separator == ";" or (separator == "," and bool(doubt))
+    sheet.continental = separator == ";"
     if '"' not in head and len(lines):
         sheet.passed_over = int(lines[-1] - lines[0] + 1 - len(lines))
     return sheet.add(names, (frame[n] for n in range(width)))
 
 
-def _one_column_of_decimals(head: str, hints: Hints) -> bool:
-    """Whether commas that are known to be decimal ones are all that could part its cells."""
-    if (hints.decimal or hints.learnt_mark) != "comma":
-        return False
-    return all(spelling.as_number(line, "comma") is not None for line in head.split("\n") if line)
+def _has_one_value_a_line(head: str, hints: Hints) -> bool:
+    """A model's one input may be a date with spaces in it, or have a decimal comma."""
+    lines = [line.strip() for line in head.split("\n") if line.strip()]
+    if hints.names and all(dates.is_date(line) and not re.search(r",\S", line) for line in lines):
+        return True
+    commas = (hints.decimal or hints.learnt_mark) == "comma"
+    return commas and all(spelling.as_number(line, "comma") is not None for line in lines)
 
 
 def _may_be_thousands(cells: "pd.Series[float]") -> bool:
     if cells.dtype.kind != "f":
         return False
     sizes = cells.abs()
-    unmistakable = ((sizes > 0) & (sizes < 1)) | ((sizes >= 1000) & (sizes % 1 > 0))
-    return not unmistakable.any() and bool(sizes.notna().all() or (sizes % 1 > 0).any())
+    return not (((sizes > 0) & (sizes < 1)) | ((sizes >= 1000) & (sizes % 1 > 0))).any()
 
 
 def _parse(

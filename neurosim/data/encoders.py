@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from neurosim.data import spelling
 from neurosim.data.dates import Order
-from neurosim.data.sheet import Column, Floats, Whole
+from neurosim.data.sheet import Column, Flags, Floats, Whole
 from neurosim.errors import InputError, listed
 from neurosim.validation import Schema
 
@@ -39,12 +39,19 @@ class Scaled(Schema):
     def read(self, column: Column) -> Floats:
         if self.date:
             return column.days(self.order)[0]
-        numbers = column.numbers()
+        ceiling = 30 * (abs(self.fill) + self.scale)
+        numbers = column.numbers(small=ceiling < 1000)
         if column.unit not in ("", self.unit):
             learnt = f"in {self.unit}" if self.unit else "with no unit"
             message = f"is in {column.unit}, but was learnt {learnt}. Write it as it was then."
             raise column.refusal(int(np.isnan(numbers).argmin()), message)
+        if column.sheet.decimal_is_learnt and not column.parsed:
+            # This file may spell numbers otherwise, which makes them a thousand times too large.
+            column.refuse_if_doubtful(abs(numbers) > ceiling)
         return numbers
+
+    def unlike_any_learnt(self, values: Floats) -> Flags:
+        return (abs(values - self.fill) > 10 * self.scale) & (self.kind != "raw")
 
     def fitted(self, values: Floats) -> Self:
         missing = np.isnan(values)
@@ -117,6 +124,9 @@ class Labelled(Schema):
             message = f"has '{found[codes[row]]}', which is not among {listed(self.labels)}."
             raise column.refusal(row, f"{message} Mend it, or add it to the thermometer.")
         return values
+
+    def unlike_any_learnt(self, values: Floats) -> Flags:
+        return values < 0
 
     def fitted(self, values: Floats) -> Self:
         counts = np.bincount(values[values >= 0].astype(np.int64), minlength=1)

@@ -103,44 +103,50 @@ class Encoding(Schema):
                     file=sheet.file,
                 )
             return [column for column in found if column]
+        return self._by_position(sheet, wanted)
+
+    def _by_position(self, sheet: Sheet, wanted: list[str]) -> list[Column]:
         inputs = [encoder.column for encoder in self.inputs]
         targets = self.classes.labels if self.one_hot and self.classes else None
         targets = targets or [encoder.column for encoder in self.targets]
         untargeted = [name for name in self.columns if name not in targets]
         needed = {*inputs, *targets}
         used = [name for name in self.columns if name in needed]
-        readings: dict[tuple[Column, ...], list[str]] = {}
-        for names in (self.columns, untargeted, inputs, used):
-            if len(names) == len(sheet.columns) and set(wanted) <= set(names):
-                by_name = dict(zip(names, sheet.columns, strict=True))
-                if not (readings and names is used) or self._could_be_targets(by_name):
-                    readings.setdefault(tuple(by_name[name] for name in wanted), names)
-        if len(readings) == 1:
-            return list(*readings)
         has = f"this has {counted(len(sheet.columns), 'column')}"
-        if readings:
+        for names in (self.columns, untargeted, inputs):
+            if len(names) == len(sheet.columns) and set(wanted) <= set(names):
+                break
+        else:
             raise InputError(
-                f"{has}, which could be {' or else '.join(map(listed, readings.values()))}. Put "
-                f"those names in a first row, or give only the inputs: {listed(inputs)}.",
+                f"{has}, and there are no names to match them by. Give {listed(self.columns)} in "
+                "that order; predictions need no target.",
                 file=sheet.file,
             )
-        raise InputError(
-            f"{has}, and there are no names to match them by. Give {listed(self.columns)} in that "
-            "order; predictions need no target.",
-            file=sheet.file,
-        )
+        mend = f"Name them in a first row, or give only the inputs: {listed(inputs)}."
+        if names != used and len(names) == len(used) and self._has_targets(sheet, used):
+            message = f"{has}, which could be {listed(names)} or else {listed(used)}. {mend}"
+            raise InputError(message, file=sheet.file)
+        by_name = dict(zip(names, sheet.columns, strict=True))
+        whole = names == self.columns and wanted == inputs
+        # One value all the way down is only holding the target's place.
+        given = (len(by_name[name].labels[1]) > 1 for name in targets if name in by_name)
+        if whole and not self._has_targets(sheet, names) and any(given):
+            sheet.notes.append(
+                f"Took the columns for {listed(names)}, though {listed(targets)} is unlike what "
+                f"was learnt. Are they others? {mend}"
+            )
+        return [by_name[name] for name in wanted]
 
-    def _could_be_targets(self, by_name: dict[str, Column]) -> bool:
+    def _has_targets(self, sheet: Sheet, names: list[str]) -> bool:
+        """Whether, under these names, its targets would be like those that were learnt."""
+        by_name = dict(zip(names, sheet.columns, strict=True))
         if self.one_hot and self.classes:
             return is_one_hot([by_name[label] for label in self.classes.labels])
         try:
             values = [(e, e.read(by_name[e.column])) for e in self.targets]
         except InputError:
             return False
-        return not any(
-            (abs(read - e.fill) > 10 * e.scale if isinstance(e, Scaled) else read < 0).any()
-            for e, read in values
-        )
+        return not any(e.unlike_any_learnt(read).any() for e, read in values)
 
 
 def encode(encoders: Sequence[Scaled | Labelled], values: list[Floats], rows: Any) -> Floats:

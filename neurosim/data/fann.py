@@ -22,9 +22,10 @@ def is_fann(text: str, hints: Hints) -> bool:
         return False
     rows, inputs, outputs = map(int, counts.groups())
     first, *widths = _first_widths(text)
-    if set(widths) == {first} and (hints.header is not None or first != 3):
+    # Lines that are all alike are a table, where the user or the model says so.
+    table = hints.header is not None or (hints.names and "i1" not in hints.names)
+    if set(widths) == {first} and (table or first not in ((3,) if hints.names else (1, 3))):
         return False
-    # Lines that are all alike are a table too, unless the counts say so.
     laid_out = widths[:2] == [inputs, outputs] and set(widths) != {3}
     if first == 3 and (laid_out or set(widths) == {inputs + outputs}):
         return True
@@ -45,12 +46,13 @@ def read_fann(text: str, file: str, hints: Hints) -> Sheet:
     odd = (n for n, line in enumerate(words, 1) if len(line) not in (0, inputs, outputs, width))
     like_a_table = set(_first_widths(text)) == {3}
     spare = len(flat) - rows * width
+    if spare > 0 and not spelling.is_number(flat[-spare]):
+        spare = 0  # libfann never gets to a remark at the end.
     if spare < 0 or spare % width or (spare and like_a_table):
+        mend = f"Mend either. {_AS_A_TABLE}" if like_a_table else "Mend either."
         raise InputError(
             f"the first line promises {rows:,} rows of {inputs} inputs and {outputs} outputs, "
-            f"which is {rows * width:,} numbers, but there are {len(flat):,}. Mend either."
-            + f" {_AS_A_TABLE}"
-            * like_a_table,
+            f"which is {rows * width:,} numbers, but there are {len(flat):,}. {mend}",
             file=file,
             line=next((n for n in odd if n != lines[0]), int(lines[0])),
         )

@@ -27,6 +27,7 @@ def read(source: Any, hints: Hints) -> Sheet:
         _from_file(source, hints) if isinstance(source, str | Path) else _from_memory(source, hints)
     )
     sheet.date_order = hints.dates
+    sheet.decimal_is_learnt = bool(hints.learnt_mark and not hints.decimal)
     return sheet
 
 

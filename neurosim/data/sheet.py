@@ -5,22 +5,22 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from neurosim.data import dates, spelling
-from neurosim.data.dates import ORDERS, Order
+from neurosim.data import date_columns, dates, spelling
+from neurosim.data.dates import Order
 from neurosim.data.spelling import Mark
 from neurosim.errors import InputError, listed, unknown
 
 Floats = NDArray[np.float64]
 Whole = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 MOST_CELLS = 100_000_000
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_AS_LABELS = "If these are labels, encode the column as one_of_k."
 _TOTALS = re.compile(r"(?i)((grand )?totals?|sum|summe|average|mean):?")
 
 
@@ -32,14 +32,6 @@ def check_cells(cells: int, what: str, file: str | None) -> None:
         )
 
 
-def days_of(texts: list[str], format: str) -> Floats:
-    """NaN where a text is not a date in this strptime format."""
-    moments = pd.to_datetime(texts, format=format, utc=True, errors="coerce")
-    days = np.array((moments.tz_localize(None) - dates.EPOCH) / pd.Timedelta(days=1), np.float64)
-    days[np.isin(texts, ["now", "today"])] = np.nan  # pandas takes these in any format.
-    return days
-
-
 @dataclass
 class Sheet:
     file: str
@@ -49,6 +41,8 @@ class Sheet:
     named: bool = True
     """Whether the columns' names came from the file."""
     decimal: Mark | None = None
+    decimal_is_learnt: bool = False
+    """Whether a model's memory may be all that speaks for that mark."""
     targets: list[str] = field(default_factory=list)
     """The columns that the file itself marks as targets."""
     notes: list[str] = field(default_factory=list)
@@ -182,7 +176,7 @@ class Column:
         return InputError(f"column '{self.name}' {message}", file=self.sheet.file, line=line)
 
     @cached_property
-    def _readings(self) -> dict[Mark, tuple[Floats, NDArray[np.bool_]]]:
+    def _readings(self) -> dict[Mark, tuple[Floats, Flags]]:
         """With each decimal mark: the number in each distinct text, and which texts hold none."""
         blank = np.array([spelling.is_blank_number(text) for text in self._texts], bool)
         marks: tuple[Mark, Mark] = "point", "comma"
@@ -237,9 +231,12 @@ class Column:
         codes = len(words) >= max(10, 0.1 * numbers)
         return not (levels or codes)
 
-    def numbers(self) -> Floats:
-        """NaN where missing. A cell that is not a number is an error."""
-        numbers: Floats = self.cells if self.parsed else self._numbers_from_text()
+    def numbers(self, small: bool = False) -> Floats:
+        """NaN where missing. A cell that is not a number is an error.
+
+        `small` says that no thousands are expected, so that 1.250 need not be asked about.
+        """
+        numbers: Floats = self.cells if self.parsed else self._numbers_from_text(small)
         if (infinite := np.abs(numbers) > 1e150).any():
             row = int(infinite.argmax())
             raise self.refusal(row, f"has {numbers[row]:g}, which is too large. Mend or empty it.")
@@ -268,26 +265,30 @@ class Column:
             raise self.refusal(row, f"has numbers in {found[-1]} and others not. Use one unit.")
         return found[0] if found else ""
 
-    def _numbers_from_text(self) -> Floats:
+    def _numbers_from_text(self, small: bool) -> Floats:
         codes, (values, bad) = self.cells.codes, self._readings[self._mark()]
         if bad.any():
             row = int(np.append(bad, False)[codes].argmax())
             raise self.refusal(
                 row,
                 f"holds numbers, but '{self._texts[codes[row]][:40]}' is not one like the rest. "
-                "Mend it, or leave it empty. If these are labels, encode the column as one_of_k.",
+                f"Mend it, or leave it empty. {_AS_LABELS}",
             )
-        (point, no_point), (comma, no_comma) = self._readings.values()
-        if not (self.sheet.decimal or no_point.any() or no_comma.any()):
-            doubtful = (point != comma) & ~np.isnan(point) & (self._counts > 0)
-            if doubtful.any() and (self._has_commas or self._points_may_group):
-                row = int(np.append(doubtful, False)[codes].argmax())
-                raise self.refusal(
-                    row,
-                    f"has '{self._texts[codes[row]]}', which could be {point[codes[row]]:g} or "
-                    f"{comma[codes[row]]:g}. Set `decimal` to point or comma.",
-                )
+        if not self.sheet.decimal and (self._has_commas or (not small and self._points_may_group)):
+            self.refuse_if_doubtful(codes >= 0)
         return np.asarray(np.append(values, np.nan)[codes])
+
+    def refuse_if_doubtful(self, rows: Flags) -> None:
+        """Ask, if both decimal marks fit the whole column and one of `rows` depends on it."""
+        codes, ((point, no_point), (comma, no_comma)) = self.cells.codes, self._readings.values()
+        doubtful = np.append((point != comma) & ~np.isnan(point), False)[codes] & rows
+        if doubtful.any() and not (no_point.any() or no_comma.any()):
+            row = int(doubtful.argmax())
+            raise self.refusal(
+                row,
+                f"has '{self._texts[codes[row]]}', which could be {point[codes[row]]:g} or "
+                f"{comma[codes[row]]:g}. Set `decimal` to point or comma.",
+            )
 
     @cached_property
     def dated(self) -> bool:
@@ -304,53 +305,38 @@ class Column:
         return 2 * others < len(sample) and others <= max(2, 0.1 * len(sample))
 
     @cached_property
-    def _dates(self) -> tuple[Whole, list[str], Floats]:
-        """Each row's text (−1 where missing), and for each text its days in each of ORDERS."""
+    def _dates(self) -> tuple[Whole, list[str], dict[Order, Floats]]:
+        """The rows that are not empty, their texts, and their days in each order."""
         codes, texts = self.labels if self.parsed else (self.cells.codes, self._texts)
-        blank = np.array([*map(spelling.is_blank_number, texts), True])
-        # pandas is much quicker, where the format is known.
-        days = np.full((len(texts), len(ORDERS)), np.nan)
-        if self.date_format:
-            days[:] = days_of(texts, self.date_format)[:, None]
-        else:
-            iso = np.array([bool(_ISO_DATE.match(text)) for text in texts], bool)
-            days[iso] = days_of(list(compress(texts, iso)), "ISO8601")[:, None]
-            for n in np.flatnonzero(np.isnan(days[:, 0])):
-                days[n] = dates.readings(texts[n])
-        return np.where(blank[codes], -1, codes), texts, days
+        rows = np.flatnonzero(~np.array([*map(spelling.is_blank_number, texts), True])[codes])
+        readings = date_columns.readings(texts, self.date_format)
+        days = {order: reading[codes[rows]] for order, reading in readings.items()}
+        return rows, [texts[code] for code in codes[rows].tolist()], days
 
     def days(self, learnt: Order | None = None) -> tuple[Floats, Order | None]:
-        """Its dates as numbers, NaN where missing, and the order of their parts if that matters.
-
-        The user's word comes first, then what the column shows, then the order that was `learnt`.
-        """
-        codes, texts, days = self._dates
-        rows = np.flatnonzero(codes >= 0)
-        readings = dict(zip(ORDERS, days[codes[rows]].T, strict=True))
-        unread = {order: np.isnan(reading).sum() for order, reading in readings.items()}
-        fitting = [order for order in ORDERS if unread[order] == min(unread.values())]
-        order = self.sheet.date_order or (learnt if learnt in fitting else fitting[0])
-        if unread[order]:
-            row = int(rows[np.isnan(readings[order]).argmax()])
-            like = f"written {order}" if self.sheet.date_order else "like the rest"
-            raise self.refusal(
-                row,
-                f"holds dates, but '{texts[codes[row]][:40]}' is not one {like}. Mend it, or "
-                "leave it empty. If these are labels, encode the column as one_of_k.",
-            )
-        settled = order in (self.sheet.date_order, learnt)
-        for other in [] if settled else fitting:
-            if (differs := readings[other] != readings[order]).any():
+        """Its dates as numbers, NaN where missing, and the order of their parts if that matters."""
+        rows, texts, readings = self._dates
+        stated = self.sheet.date_order
+        order, *rivals = [stated] if stated else date_columns.fitting_orders(readings, learnt)
+        days = readings[order]
+        if np.isnan(days).any():
+            n = int(np.isnan(days).argmax())
+            like = f"written {order}" if stated else "like the rest"
+            message = f"holds dates, but '{texts[n][:40]}' is not one {like}. Mend it, or leave it"
+            mend = "" if self.declared else f" {_AS_LABELS}"
+            raise self.refusal(int(rows[n]), f"{message} empty.{mend}")
+        for rival in rivals:
+            if (differs := readings[rival] != days).any():
                 n = int(differs.argmax())
-                first, second = (dates.as_text(readings[each][n]) for each in (order, other))
+                first, second = dates.as_text(days[n]), dates.as_text(readings[rival][n])
                 raise self.refusal(
                     int(rows[n]),
-                    f"has '{texts[codes[rows[n]]]}', which could be {first} or {second}. "
-                    f"Set `dates` to {order} or {other}.",
+                    f"has '{texts[n]}', which could be {first} or {second}. "
+                    f"Set `dates` to {order} or {rival}.",
                 )
-        values = np.full(len(codes), np.nan)
-        values[rows] = readings[order]
-        return values, order if settled or len(fitting) == 1 else None
+        values = np.full(len(self.cells), np.nan)
+        values[rows] = days
+        return values, None if rivals else order
 
     @cached_property
     def labels(self) -> tuple[Whole, list[str]]:

@@ -11,6 +11,7 @@ Mark = Literal["point", "comma"]
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"})
 _NO_NUMBER = frozenset({"na", "n/a", "nan", "null", "none", "-", "--", "–", "—", "."})
 """Missing too, but only among numbers: elsewhere "None" is a label like any other."""
+_FULL_WIDTH = str.maketrans("．，＋－", ".,+-")
 
 
 def _pattern(decimal: str, groups: str) -> re.Pattern[str]:
@@ -76,6 +77,8 @@ def written_number(text: str) -> Decimal | None:
 
 
 def is_number(text: str) -> bool:
+    if text.isascii() and text.isdigit():
+        return True
     return as_number(text, "point") is not None or as_number(text, "comma") is not None
 
 
@@ -98,6 +101,7 @@ def unit_of(text: str) -> str:
     >>> unit_of("$1,200.50"), unit_of("3.5 kg"), unit_of("-1e-3")
     ('$', 'kg', '')
     """
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     return re.sub(r"[-+−–(]?[\d.,'’ ]*\d\.?([eE][-+−]?\d+)?\)?|^[-−]", "", text, count=2).strip()
 
 

@@ -9,7 +9,8 @@ from enum import Enum
 import numpy as np
 import pandas as pd
 
-from neurosim.data.sheet import Floats, Sheet, check_cells, days_of
+from neurosim.data import date_columns, spelling
+from neurosim.data.sheet import Floats, Sheet, check_cells
 from neurosim.errors import InputError, listed
 
 
@@ -27,6 +28,7 @@ Lines = Iterator[tuple[int, list[Token]]]
 _SIGNS: dict[str, Token] = {sign.value: sign for sign in Sign}
 # Commas are white space to Weka, and the end of the line closes an open quote.
 _TOKEN = re.compile(r"""(['"])((?:\\.|(?!\1).)*+)\1?|([{}]|[^\x00- ,'"{}%]+)|%.*""")
+_PLAIN = re.compile(r"[-+.,\w \t]*", re.ASCII).fullmatch
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _JAVA_FIELDS = {
@@ -88,14 +90,19 @@ def read_arff(text: str, file: str) -> Sheet:
 
 
 def _lines(text: str) -> Lines:
-    for number, line in enumerate(re.finditer(r".*\n?", text), start=1):
-        tokens = [
-            _ESCAPE.sub(_unescaped, quoted) if quote else _SIGNS.get(word, word)
-            for quote, quoted, word in _TOKEN.findall(line[0])
-            if quote or word
-        ]
-        if tokens:
+    for number, line in enumerate(text.split("\n"), start=1):
+        if tokens := _tokens(line):
             yield number, tokens
+
+
+def _tokens(line: str) -> list[Token]:
+    if _PLAIN(line):
+        return [*line.replace(",", " ").split()]
+    return [
+        _ESCAPE.sub(_unescaped, quoted) if quote else _SIGNS.get(word, word)
+        for quote, quoted, word in _TOKEN.findall(line)
+        if quote or word
+    ]
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -127,7 +134,7 @@ def _attribute(name: Token, kind: Token, *rest: Token) -> _Attribute:
         if Sign.CLOSE not in rest[1:]:
             raise InputError("write the values as {a, b}, with quotes round any that has a space.")
         labels = [t if isinstance(t, str) else t.value for t in rest[: rest.index(Sign.CLOSE, 1)]]
-        if len(set(labels)) < len(labels):
+        if len(set(map(spelling.tidy, labels))) < len(labels):
             raise InputError("a value is declared twice. Take one out, or quote any with a space.")
         return _Attribute(name, "nominal", labels)
     kind = str(kind).lower()
@@ -154,7 +161,7 @@ def _date_format(java: str) -> str:
 
     try:
         spelt = re.sub(r"'([^']*)'|([A-Za-z])\2*", field, java.replace("%", "%%"))
-        days_of(["x"], spelt)
+        date_columns.in_format(["x"], spelt)
     except (KeyError, ValueError, re.error):
         raise InputError(f"the date format {java} cannot be read. Use yyyy-MM-dd.") from None
     return spelt
