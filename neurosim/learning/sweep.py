@@ -79,12 +79,14 @@ class Setting:
         if name in ("converged", "diverged"):
             stop = "until" if name == "converged" else name
             return sum(run.stop == stop for run in self.runs) / len(self.runs)
+        return median(values) if (values := self.each(name)) else None
+
+    def each(self, name: str) -> list[float]:
+        """`epochs` or a score, from every run that has one."""
         if name == "epochs":
             goal = self.plan.until is not None
-            counts = [r.done for r in self.runs if r.done and (r.stop == "until" or not goal)]
-            return median(counts) if counts else None
-        scores = [run.scores[name] for run in self.runs if name in run.scores]
-        return median(scores) if scores else None
+            return [r.done for r in self.runs if r.done and (r.stop == "until" or not goal)]
+        return [run.scores[name] for run in self.runs if name in run.scores]
 
 
 class Sweep:

@@ -303,6 +303,8 @@ class Rehearsal:
         request = plot.read_request(argument, self.sim.notation)
         if request.kind == "deltas":
             self._require("backward", "this plot")
+        elif request.kind == "sweep":
+            self._require("sweep", "this plot")
         elif request.kind in ("weights", "surface") or (
             request.kind == "error" and "sweep" not in self.done
         ):

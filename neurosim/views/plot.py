@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any, Literal
 
-from neurosim.errors import InputError, within
+from neurosim.errors import InputError, unknown, within
 from neurosim.validation import Count, Schema, validated
 from neurosim.views.blocks import Picture
 from neurosim.views.scene import Painter, Scene, as_svg
+from neurosim.views.sweep_scores import OUTCOMES, SCORES, has_one_course
 from neurosim.working.history import History
 from neurosim.working.notation import Notation
 
@@ -14,24 +15,40 @@ _OPTIONS = {
     "inputs": ("decision", "fit"),
     "weights": ("weights", "surface"),
     "shape": ("features",),
+    "score": ("sweep",),
+    "over": ("sweep",),
 }
 
 
 class Request(Schema):
     kind: Literal[
-        "network", "error", "decision", "fit", "weights", "surface", "deltas", "features", "roc"
+        "network",
+        "error",
+        "decision",
+        "fit",
+        "weights",
+        "surface",
+        "deltas",
+        "features",
+        "roc",
+        "sweep",
     ]
     file: str | None = None
     inputs: list[str] | None = None
     weights: str | list[str] | None = None
     shape: tuple[Count, Count] | None = None
+    score: str | None = None
+    over: str | None = None
 
 
 def read_request(raw: Any, notation: Notation) -> Request:
     request = validated(Request, raw if isinstance(raw, dict) else {"kind": raw})
     for option, kinds in _OPTIONS.items():
         if getattr(request, option) and request.kind not in kinds:
-            raise InputError(f"{option} goes with the plots {' and '.join(kinds)}.", option)
+            plots = "plots" if len(kinds) > 1 else "plot"
+            raise InputError(f"{option} goes with the {plots} {' and '.join(kinds)}.", option)
+    if request.score and request.score not in (scores := (*SCORES, *OUTCOMES)):
+        raise unknown("score", request.score, scores, "score")
     with within("weights"):
         if any(
             q.symbol not in ("W", "b") or q.form for q in notation.read_all(request.weights or [])
@@ -59,7 +76,11 @@ def plot(history: History, request: Request, digits: int = 4) -> Picture:
     if request.kind == "network":
         painter = Painter(state.notation, digits, state.trainer.settings.biases != "none")
         return of_scene(painter.scene(state.scheduler.last))
-    from neurosim.views import canvas, charts, portraits
+    from neurosim.views import canvas, charts, portraits, sweep_chart
 
-    maker = getattr(charts, request.kind, None) or getattr(portraits, request.kind)
+    swept = request.kind == "error" and not history.trained_since_sweep and state.sweep
+    if request.kind == "sweep" or (swept and has_one_course(swept)):
+        maker = sweep_chart.sweep
+    else:
+        maker = getattr(charts, request.kind, None) or getattr(portraits, request.kind)
     return Picture(request.kind, partial(canvas.rendered, maker(history, request)))

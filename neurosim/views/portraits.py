@@ -66,7 +66,12 @@ def decision(history: History, request: Request) -> Draw:
         size = 170 if len(points) <= 12 else 42
         handles = [
             axes.scatter(
-                *points[truth == n].T, size, colour, MARKERS[n % 8], edgecolors="white", zorder=3
+                *points[truth == n].T,
+                s=size,
+                c=colour,
+                marker=MARKERS[n % 8],
+                edgecolors="white",
+                zorder=3,
             )
             for n, colour in enumerate(colours)
         ]
@@ -117,7 +122,9 @@ def fit(history: History, request: Request) -> Draw:
             dots, ["#222222", COLOURS[1], COLOURS[2]], MARKERS, strict=False
         ):
             faint = 1 if len(x) <= 60 or colour == "#222222" else 0.45
-            handles.append(axes.scatter(x, y, 30, colour, marker, alpha=faint, lw=0, zorder=3))
+            handles.append(
+                axes.scatter(x, y, s=30, c=colour, marker=marker, alpha=faint, lw=0, zorder=3)
+            )
         legend(
             axes, handles, [name for name, _, _ in curves] + [f"{name} rows" for name, _, _ in dots]
         )
@@ -169,8 +176,7 @@ def roc(history: History, _: Request) -> Draw:
     probe, data = Probe(history.state.trainer), history.state.trainer.data
     if data.encoding and data.encoding.regresses:
         raise InputError("a ROC curve is for classes. For a regression, plot the fit.")
-    name = next(name for name in ("test", "validation", "train") if name in data.sets)
-    scores, truth = probe.answers(data.sets[name]), probe.classes(np.array(data.sets[name].d))
+    rows, scores, truth = probe.held_out()
     names, curves = probe.class_names, []
     for n in [1] if len(names) == 2 else range(len(names)):
         if 0 < (truth == n).sum() < len(truth):
@@ -178,11 +184,12 @@ def roc(history: History, _: Request) -> Draw:
             false, true = probing.roc(scores[:, column], truth == n)
             curves.append((f"{names[n]} (area {np.trapezoid(true, false):.3f})", false, true))
     if not curves:
-        raise InputError(f"the {name} rows are all of one class, so there is no ROC curve.")
+        raise InputError(f"the {rows} are all of one class, so there is no ROC curve.")
+    title = f"ROC curve on the {rows}"
 
     def draw(figure: Figure) -> None:
         labels = {"xlabel": "false positive rate", "ylabel": "true positive rate"}
-        axes = figure.add_subplot(title=f"ROC curve on the {name} rows", aspect="equal", **labels)
+        axes = figure.add_subplot(title=title, aspect="equal", **labels)
         handles = [axes.plot(x, y)[0] for _, x, y in curves]
         handles += axes.plot([0, 1], [0, 1], color="#999999", lw=1, ls="--")
         legend(axes, handles, [*(label for label, _, _ in curves), "guessing"])

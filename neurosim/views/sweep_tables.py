@@ -12,12 +12,12 @@ from neurosim.working.values import State
 CURVE_ROWS = 10
 
 
-def _cell(value: Any) -> Cell:
+def cell(value: Any) -> Cell:
     """Values from a scenario are still text."""
     if isinstance(value, list | tuple):
-        return "-".join(str(_cell(part)) for part in value) or "none"
+        return "-".join(str(cell(part)) for part in value) or "none"
     if isinstance(value, dict):
-        return " ".join(f"{key} {_cell(part)}" for key, part in value.items())
+        return " ".join(f"{key} {cell(part)}" for key, part in value.items())
     for kind in (int, float):
         try:
             return kind(str(value))
@@ -27,16 +27,21 @@ def _cell(value: Any) -> Cell:
 
 
 def label(setting: Setting) -> str:
-    return ", ".join(f"{key} {_cell(value)}" for key, value in setting.varied.items())
+    return ", ".join(f"{key} {cell(value)}" for key, value in setting.varied.items())
+
+
+def headline(state: State) -> str:
+    """The score that says most about the task."""
+    if encoding := state.trainer.data.encoding:
+        return "rmse" if encoding.regresses else "accuracy"
+    return "rmse" if state.scheduler.outputs[0].activation.high > 1 else "accuracy"
 
 
 def _scores(state: State, sweep: Sweep) -> list[str]:
     known = {name for setting in sweep.settings for run in setting.runs for name in run.scores}
-    encoding = state.trainer.data.encoding
-    headline = "rmse" if encoding and encoding.regresses else "accuracy"
-    unbounded = not encoding and state.scheduler.outputs[0].activation.high > 1
-    wanted = ["train.E", "train.rmse" if unbounded else f"train.{headline}", "validation.E"]
-    return [name for name in [*wanted, f"test.{headline}", f"folds.{headline}"] if name in known]
+    score = headline(state)
+    wanted = ["train.E", f"train.{score}", "validation.E", f"test.{score}", f"folds.{score}"]
+    return [name for name in wanted if name in known]
 
 
 def results(state: State, sweep: Sweep) -> Block:
@@ -48,7 +53,7 @@ def results(state: State, sweep: Sweep) -> Block:
     rows: list[list[Cell]] = []
     for setting in settings:
         errors = [run.scores["train.E"] for run in setting.runs if run.scores]
-        row = [*map(_cell, setting.varied.values()), len(setting.runs)]
+        row = [*map(cell, setting.varied.values()), len(setting.runs)]
         row += map(setting.result, [*shares, "epochs", *scores])
         rows.append(row + [max(errors, default=None)] * several)
     columns = [*keys, "runs", *shares, f"{unit} taken", *(name(Quantity(s)) for s in scores)]
@@ -102,7 +107,7 @@ def runs(state: State) -> Table:
     scores = _scores(state, sweep)
     rows: list[list[Cell]] = [
         [
-            *map(_cell, setting.varied.values()),
+            *map(cell, setting.varied.values()),
             run.seed,
             run.stop,
             run.done,

@@ -74,6 +74,22 @@ class Probe:
     def answers(self, rows: Rows) -> Any:
         return np.array(self.trainer.evaluator.outputs(rows))
 
+    def held_out(self) -> tuple[str, Any, Any]:
+        """The rows that are the fairest test: what to call them, their outputs and their classes.
+
+        With folds, each row is answered by the network that did not learn from it.
+        """
+        sets, folds = self.trainer.data.sets, self.trainer.folds
+        if folds and "test" not in sets:
+            name = f"held-out rows of {len(folds)} folds"
+            parts = [(Probe(fold), fold.data.rows("test")) for fold in folds]
+        else:
+            first = next(name for name in ("test", "validation", "train") if name in sets)
+            name, parts = f"{first} rows", [(self, sets[first])]
+        outputs = np.concatenate([probe.answers(rows) for probe, rows in parts])
+        truth = np.concatenate([probe.classes(np.array(rows.d)) for probe, rows in parts])
+        return name, outputs, truth
+
     def over(self, axes: list[Axis], spans: list[Any]) -> Any:
         """The outputs on a grid, with the other inputs at their means. The last axis runs down."""
         grids = np.meshgrid(*spans)
@@ -96,8 +112,14 @@ class Probe:
         encoding = self.trainer.data.encoding
         if encoding and encoding.classes:
             return encoding.classes.labels
-        if self.trainer.evaluator.boundaries:
-            return [f"{value:g}" for value in (self.d[:, 0].min(), self.d[:, 0].max())]
+        if boundaries := self.trainer.evaluator.boundaries:
+            shown, classes = self.outputs[0].shown, self.classes(self.d)
+            sides = f"under {shown(boundaries[0]):g}", f"{shown(boundaries[0]):g} or more"
+            targets = [np.unique(shown(self.d[classes == n, 0])) for n in (0, 1)]
+            return [
+                f"{values[0]:g}" if len(values) == 1 else side
+                for values, side in zip(targets, sides, strict=True)
+            ]
         return [axis.name for axis in self.outputs]
 
 
