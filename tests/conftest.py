@@ -1,10 +1,12 @@
 import os
+import pkgutil
 import shutil
 import signal
 import subprocess
 import sys
 import textwrap
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +17,13 @@ from neurosim.learning.evaluation import Evaluator
 def pytest_configure():
     # A background job ignores Ctrl-C, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # setup.cfg's filters do not reach the commands under test, and this variable takes no patterns.
+    package = Path(neurosim.__file__).parent
+    os.environ["PYTHONWARNINGS"] = ",".join(
+        f"error::{kind}Warning:{module.name}"
+        for module in pkgutil.walk_packages([str(package / "cli")], "neurosim.cli.")
+        for kind in ("Deprecation", "PendingDeprecation", "Future")
+    )
 
 
 def needs(program):
