@@ -1,6 +1,10 @@
-"""Collects scenario files as tests. One passes if all its steps run and its expectations hold."""
+"""Collects scenario files as tests. One passes if all its steps run and its expectations hold.
 
-import re
+Every project in the environment loads this, under whichever pytest it has.
+"""
+
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,43 +14,60 @@ import pytest
 
 import neurosim
 
-_KEYS = re.compile(r"""^["']?(network|steps|learning|data)["']? *:""", re.MULTILINE)
-
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("neurosim_engines", "engines to run each scenario on", "args", default=["auto"])
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    """Other programs' YAML is left alone: a scenario has `network` and another of its keys."""
-    if file_path.suffix.lower() not in (".yaml", ".yml"):
+def _collect(file: Path, parent: pytest.Collector, **place: Any) -> ScenarioFile | None:
+    """`place` is the file as this version of pytest wants it."""
+    if file.suffix.lower() not in (".yaml", ".yml"):
         return None
-    keys = set(_KEYS.findall(file_path.read_bytes().replace(b"\0", b"").decode("ascii", "ignore")))
-    if parent.session.isinitpath(file_path) or keys > {"network"}:
-        return ScenarioFile.from_parent(parent, path=file_path)
-    return None
+    # Imported here, so that a project without YAML does not pay for the parser.
+    from neurosim.scenario.recognising import is_scenario
+
+    if not is_scenario(file, named=parent.session.isinitpath(*place.values())):
+        return None
+    collector = ScenarioFile.from_parent(parent, **place)
+    collector.file = file
+    return collector
+
+
+# pytest refuses a hook with an argument that it does not know. Version 7 renamed this one's.
+if hasattr(pytest, "version_tuple"):
+
+    def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ScenarioFile | None:
+        return _collect(file_path, parent, path=file_path)
+
+else:
+
+    def pytest_collect_file(path: Any, parent: pytest.Collector) -> ScenarioFile | None:  # type: ignore[misc]
+        return _collect(Path(path), parent, fspath=path)
 
 
 class ScenarioFile(pytest.File):
+    file: Path
+
     def collect(self) -> Iterator[pytest.Item]:
         for engine in self.config.getini("neurosim_engines"):
-            name = self.path.stem + ("" if engine == "auto" else f"[{engine}]")
+            name = self.file.stem + ("" if engine == "auto" else f"[{engine}]")
             item = ScenarioItem.from_parent(self, name=name)
-            item.engine = engine
+            item.file, item.engine = self.file, engine
             yield item
 
 
 class ScenarioItem(pytest.Item):
+    file: Path
     engine: Any
 
     def runtest(self) -> None:
         with TemporaryDirectory() as out:
-            neurosim.run(self.path, out, self.engine)
+            neurosim.run(self.file, out, self.engine)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, neurosim.NeurosimError):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, f"scenario {self.name}"
+    def reportinfo(self) -> tuple[str, int, str]:
+        return str(self.file), 0, f"scenario {self.name}"
