@@ -40,7 +40,9 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
         separator = "\x1f"
     if separator == " ":
         text = _spaced(text)
-    check_cells(text.count(separator) * (separator != " "), "the file has at least", file)
+    if separator != " " and head.count("\n") < SAMPLE:
+        # With lines so long, even the sample of them could be over the limit.
+        check_cells(text.count(separator), "the file has at least", file)
     footer = []
     below = re.search(rf"\n\n+([^\W\d_][^\n{re.escape(separator)}]*+)\s*\Z", text[-500:])
     if below and separator not in " \x1f":
