@@ -14,9 +14,8 @@ import neurosim
 from neurosim.learning.evaluation import Evaluator
 
 
-@pytest.fixture(autouse=True)
-def _usual_ctrl_c():
-    # A background job ignores Ctrl-C, and running a notebook leaves a handler of its own behind.
+def pytest_configure():
+    # A background job ignores Ctrl-C, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # setup.cfg's filters do not reach the commands under test, and this variable takes no patterns.
     package = Path(neurosim.__file__).parent

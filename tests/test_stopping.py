@@ -89,7 +89,9 @@ def stopped(monkeypatch, tmp_path):
 
     def stopped(*steps):
         with monkeypatch.context() as patch:
-            patch.setattr(Watch, "reached", lambda _, n: n == 3 and ctrl_c())
+            # There is a bar on a terminal, and once another test has loaded Jupyter's kernel.
+            for watch in (Watch, *Watch.__subclasses__()):
+                patch.setattr(watch, "reached", lambda _, n: n == 3 and ctrl_c())
             with pytest.raises(KeyboardInterrupt) as stop:
                 neurosim.run(xor(*steps), tmp_path, "objects")
         return " ".join(getattr(stop.value, "__notes__", ()))
