@@ -54,7 +54,7 @@ def _encodings(_: object, __: object, given: tuple[str, ...]) -> Any:
 @click.option("--folds", type=int, help="Cross-validate, in place of --test.")
 @click.option("--hidden", callback=_sizes, help="Hidden layers' sizes, such as 32,16.")
 @click.option("--activation", help="Of the hidden units.")
-@click.option("--epochs", type=click.IntRange(1))
+@click.option("--epochs", type=click.IntRange(1), help="Train this long, with no trials.")
 @click.option("--patience", type=click.IntRange(1), help="Stop early, on validation rows.")
 @click.option("--rate", type=float)
 @click.option("--batch")
@@ -72,7 +72,10 @@ def train(
     digits: int | None,
     **keys: Any,
 ) -> None:
-    """Learn from a data file, and score the result on rows that were held out."""
+    """Learn from a data file, and score the result on rows that were held out.
+
+    Trials within the training rows choose the hidden layers, l2 and the epochs.
+    """
     keys |= {key: list(keys[key]) or None for key in ("target", "ignore")}
     engine = keys.pop("engine")
     if scenario and (scenario.exists() or (save and real(save) == real(scenario))):
@@ -82,7 +85,12 @@ def train(
         check_writable(scenario, inputs)
     if save:
         check_writable(save, inputs, MODEL)
-    content = recipe(data, **keys)
+    try:
+        content = recipe(data, **keys)
+    except KeyboardInterrupt as stop:
+        if unwritten := " and ".join(str(path) for path in (save, scenario) if path):
+            stop.add_note(f"Training had not begun, so nothing was written to {unwritten}.")
+        raise
     opened = Scenario(content, engine=engine)
     if save:
         opened.save_at_end(save)
