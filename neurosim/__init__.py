@@ -13,8 +13,8 @@ from neurosim.errors import (
 )
 
 if TYPE_CHECKING:
-    from neurosim.core.network import Network
-    from neurosim.core.unit import Unit
+    from neurosim.model.network import Network
+    from neurosim.model.unit import Unit
     from neurosim.scenario.exercises import exercise
     from neurosim.scenario.exporting import export
     from neurosim.scenario.fitting import fit
@@ -41,8 +41,8 @@ __all__ = [
 
 # Imported on first use: pytest loads this package in every project, through the plugin.
 _HOMES = {
-    "Network": "core.network",
-    "Unit": "core.unit",
+    "Network": "model.network",
+    "Unit": "model.unit",
     "Simulation": "simulation",
     "exercise": "scenario.exercises",
     "export": "scenario.exporting",

@@ -7,9 +7,7 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from neurosim.core.network import Network
-from neurosim.core.settings import Settings
-from neurosim.core.unit import Unit
+from neurosim.building import model_file
 from neurosim.data.loading import dataset_for
 from neurosim.data.rows import Dataset, Row, Rows, RowSpec
 from neurosim.errors import (
@@ -22,31 +20,35 @@ from neurosim.errors import (
     unknown,
     within,
 )
+from neurosim.explain.changes import LEARNING_KEYS, read_changes
+from neurosim.explain.expectation import Expectation
+from neurosim.explain.history import History, observe
+from neurosim.explain.notation import Notation
+from neurosim.explain.quantity import Quantity
+from neurosim.explain.values import State, Value
 from neurosim.files import write_whole
-from neurosim.learning import models, moves, training
-from neurosim.learning.chance import Init, forget_untouched, initialise
-from neurosim.learning.evaluation import EngineName
-from neurosim.learning.gradcheck import gradcheck
-from neurosim.learning.journal import Journal
-from neurosim.learning.origin import Builder, Copier, Origin
-from neurosim.learning.story import NO_LIMIT, Limit, Story
-from neurosim.learning.sweep import Sweep
-from neurosim.learning.trainer import Trainer
+from neurosim.model.network import Network
+from neurosim.model.settings import Settings
+from neurosim.model.unit import Unit
+from neurosim.reports import show_step
+from neurosim.reports.blocks import Block, Picture, Table, Text
+from neurosim.reports.conventions import conventions
+from neurosim.reports.numbers import number
+from neurosim.reports.tables import data_tables, run_tables, sweep_tables
 from neurosim.seals import MODEL
+from neurosim.training import moves, train_loop
+from neurosim.training.evaluation import EngineName
+from neurosim.training.gradcheck import gradcheck
+from neurosim.training.initialise import Init, forget_untouched, initialise
+from neurosim.training.journal import Journal
+from neurosim.training.origin import Builder, Copier, Origin
+from neurosim.training.story import NO_LIMIT, Limit, Story
+from neurosim.training.sweep import Sweep
+from neurosim.training.trainer import Trainer
 from neurosim.validation import Count, validated
-from neurosim.views import data_tables, run_tables, show, sweep_tables
-from neurosim.views.blocks import Block, Picture, Table, Text
-from neurosim.views.conventions import conventions
-from neurosim.views.numbers import number
-from neurosim.working.changes import LEARNING_KEYS, read_changes
-from neurosim.working.expectation import Expectation
-from neurosim.working.history import History, observe
-from neurosim.working.notation import Notation
-from neurosim.working.quantity import Quantity
-from neurosim.working.values import State, Value
 
 if TYPE_CHECKING:
-    from neurosim.teaching.reports import Report
+    from neurosim.marking.feedback import Report
 
 
 class Simulation:
@@ -228,11 +230,11 @@ class Simulation:
 
     def train(self, epochs: int | None = None, **plan: Any) -> Text:
         """Takes `epochs` or `updates`, and `until`, `patience`, `record` and `every`."""
-        checked = validated(training.Plan, {"epochs": epochs, **plan})
+        checked = validated(train_loop.Plan, {"epochs": epochs, **plan})
         self._journal.depart_from_script()
         return self._train(checked)
 
-    def _train(self, plan: training.Plan) -> Text:
+    def _train(self, plan: train_loop.Plan) -> Text:
         scheduler = self.trainer.scheduler
         before = scheduler.updates
         try:
@@ -278,25 +280,25 @@ class Simulation:
 
     def show(self, *what: Any, **named: Any) -> Block:
         """`show("units")`, `show("y[h1], E")`, `show(weights=["h1"])`."""
-        view, _ = show.prepare([*what, *[named] * bool(named)], self.notation)
+        view, _ = show_step.prepare([*what, *[named] * bool(named)], self.notation)
         return view(self.history)
 
     def explain(self, quantity: Any = "all", depth: int = 0, chain: bool = False) -> Block:
         """The working of quantities, or of `forward`, `backward`, `update` or `all`."""
-        from neurosim.views import explain
+        from neurosim.reports import explain_step
 
         request = {"quantity": quantity or "all", "depth": depth, "chain": chain}
-        answer, _ = explain.prepare(request, self.notation)
+        answer, _ = explain_step.prepare(request, self.notation)
         return answer(self.state)
 
     def plot(
         self, kind: str = "network", file: str | Path | None = None, **options: Any
     ) -> Picture:
         """A picture that shows itself in a notebook, and is written to `file` if that is given."""
-        from neurosim.views import plot
+        from neurosim.reports.pictures import plot_step
 
-        picture = plot.plot(
-            self.history, plot.read_request({"kind": kind, **options}, self.notation)
+        picture = plot_step.plot(
+            self.history, plot_step.read_request({"kind": kind, **options}, self.notation)
         )
         if file:
             picture.save(file, self.data.files)
@@ -325,10 +327,10 @@ class Simulation:
         from_now: bool = False,
     ) -> "Report":
         """Mark a file of answers, or `{"y[h1]": "0.593"}`, against the run's first updates."""
-        from neurosim.teaching import reports
+        from neurosim.marking import feedback
 
         story = partial(self.story, from_now=from_now)
-        return reports.check(answers, story, self.notation, self.data.train, decimals)
+        return feedback.check(answers, story, self.notation, self.data.train, decimals)
 
     def predict(self, source: Any, **hints: Any) -> Table:
         """A row for each row of a file, data frame or array. `hints`: as `predict`'s options."""
@@ -337,7 +339,7 @@ class Simulation:
     def save(self, path: str | Path) -> Text:
         """Write the network, its learning keys and its encodings as JSON."""
         self.trainer.scheduler.require_finished("update")
-        content = models.as_json(self.network, self.settings, self.data.encoding)
+        content = model_file.as_json(self.network, self.settings, self.data.encoding)
         write_whole(Path(path), content, self.data.files, MODEL)
         return Text(f"Saved the model to {path}.")
 

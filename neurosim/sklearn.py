@@ -9,9 +9,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from neurosim.core.layers import layered
-from neurosim.core.network import Network
+from neurosim.building.layers import layered
 from neurosim.errors import InputError
+from neurosim.model.network import Network
 from neurosim.simulation import Simulation
 
 

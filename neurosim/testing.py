@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from neurosim.core.layers import layered
+from neurosim.building.layers import layered
 from neurosim.errors import ExpectationError
+from neurosim.explain.quantity import Quantity
+from neurosim.marking.calculations import Key
+from neurosim.marking.marker import Marked, Marker, limit_for
+from neurosim.marking.mistakes import SLIP
+from neurosim.reports.numbers import number
 from neurosim.simulation import Simulation
-from neurosim.teaching.marking import Marked, Marker, limit_for
-from neurosim.teaching.mistakes import SLIP
-from neurosim.teaching.worlds import Key
-from neurosim.views.numbers import number
-from neurosim.working.quantity import Quantity
 
 # Square layers come first: on them a transposed matrix runs, and so can be named.
 SHAPES = (2, 2, 2), (3, 3, 3), (2, 3, 1), (4, 3, 2), (3, 2, 3, 2)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import neurosim
-from neurosim.learning.evaluation import Evaluator
+from neurosim.training.evaluation import Evaluator
 
 
 def pytest_configure():
@@ -81,7 +81,7 @@ def command(tmp_path):
 def each_engine(request, monkeypatch):
     """Run a test twice, with `auto` standing for each engine in turn."""
     # Loaded now, so that no test's stand-in for an equation is ever compiled.
-    import_module("neurosim.learning.compiled.engine")
+    import_module("neurosim.training.compiled_engine")
     original = Evaluator.__init__
 
     def forced(self, scheduler, data, engine):

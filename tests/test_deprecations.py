@@ -18,7 +18,9 @@ KINDS = [
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("module", ["neurosim.views.charts", "/clone/neurosim/core/unit"])
+@pytest.mark.parametrize(
+    "module", ["neurosim.reports.pictures.training_plots", "/clone/neurosim/model/unit"]
+)
 def test_a_deprecated_call_of_ours_is_an_error(kind, module):
     with pytest.raises(kind):
         warnings.warn_explicit("going", kind, "a.py", 1, module)

@@ -11,7 +11,7 @@ import pytest
 from reference import OUTPUTS_AND_LOSSES, random_case
 
 import neurosim
-from neurosim.learning.compiled import engine
+from neurosim.training import compiled_engine
 
 ENGINES = "objects", "compiled"
 
@@ -49,7 +49,7 @@ def random_learning(random):
 @pytest.mark.parametrize("seed", range(60))
 def test_whole_state_is_equal_after_100_updates_on_random_dags(seed, blas, monkeypatch):
     if blas:
-        monkeypatch.setattr(engine, "_mode", lambda *_: "tiles")
+        monkeypatch.setattr(compiled_engine, "_mode", lambda *_: "tiles")
     random = Random(seed)
     output, loss = OUTPUTS_AND_LOSSES[-1 - seed % 2 if seed % 3 == 0 else seed % 20]
     case, learning = random_case(seed, output, rows=7), random_learning(random)
@@ -132,7 +132,7 @@ def test_an_edited_equation_is_compiled_afresh(command, tmp_path):
 
     assert run()[0] == pytest.approx(0.5)
     assert run()[1] == ""
-    equations = tmp_path / "neurosim/core/equations.py"
+    equations = tmp_path / "neurosim/model/equations.py"
     equations.write_bytes(equations.read_bytes().replace(b"return d - y", b"return 2 * d - y"))
     weight, said = run()
     assert weight == pytest.approx(1)

@@ -6,7 +6,7 @@ import pytest
 from reference import FUNCTIONS, OUTPUTS_AND_LOSSES, central_difference, name_of, random_case
 
 import neurosim
-from neurosim.core import equations
+from neurosim.model import equations
 
 pytestmark = pytest.mark.usefixtures("each_engine")
 

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 import pytest
 
-from neurosim.learning.compiled.caching import CachedKernel
+from neurosim.engines.caching import CachedKernel
 
 LESSON = """
     network: {layers: [2, 2, 1]}

@@ -11,7 +11,7 @@ import xlsxwriter
 import yaml
 
 import neurosim
-from neurosim.teaching.answers import read_key
+from neurosim.marking.answers import read_key
 from neurosim.testing import check_backprop
 
 

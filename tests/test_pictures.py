@@ -11,14 +11,14 @@ from sklearn import metrics
 from test_exports import AWKWARD
 
 import neurosim
-from neurosim.views import charts, plot, portraits, scene
-from neurosim.working.probing import roc
+from neurosim.reports.pictures import answer_plots, network_picture, plot_step, training_plots
+from neurosim.reports.pictures.sampling import roc
 
 
 def drawn(sim, kind, **options):
     """The plot's axes, to read its numbers back from."""
-    maker = getattr(charts, kind, None) or getattr(portraits, kind)
-    maker(sim.history, plot.Request(kind=kind, **options))(figure := Figure())
+    maker = getattr(training_plots, kind, None) or getattr(answer_plots, kind)
+    maker(sim.history, plot_step.Request(kind=kind, **options))(figure := Figure())
     return figure.axes
 
 
@@ -31,16 +31,18 @@ def texts(picture):
 @pytest.mark.parametrize("seed", range(40))
 def test_connections_run_rightwards_and_clear_of_the_units_that_they_pass(seed):
     sim = random_case(seed).simulation()
-    picture = scene.Painter(sim.notation).scene()
+    picture = network_picture.Painter(sim.notation).scene()
     assert len(picture.lines) == sim.network.connections
     centres = [disc.centre for disc in picture.discs]
-    assert all(math.dist(a, b) > 2 * scene.RADIUS for a, b in itertools.combinations(centres, 2))
+    assert all(
+        math.dist(a, b) > 2 * network_picture.RADIUS for a, b in itertools.combinations(centres, 2)
+    )
     for line in picture.lines:
         assert line.points[0][0] < line.points[-1][0]
         along = np.concatenate([np.linspace(a, b) for a, b in itertools.pairwise(line.points)])
         assert (
             min(math.dist(point, centre) for point in along for centre in centres)
-            > scene.RADIUS - 2
+            > network_picture.RADIUS - 2
         )
 
 
@@ -48,11 +50,11 @@ def test_the_network_shows_its_numbers_and_marks_sign_in_two_ways():
     sim = neurosim.load("han-kamber")
     sim.train(updates=1)
     assert {"I −0.7", "O 0.3318", "Err −0.0087", "0.2 → 0.1921"} <= set(texts(sim.plot()))
-    lines = scene.Painter(sim.notation).scene().lines
+    lines = network_picture.Painter(sim.notation).scene().lines
     negative = [w.value < 0 for w in sim.network.parameters() if w.source]
     assert (
         [line.dashed for line in lines]
-        == [line.colour == scene.NEGATIVE for line in lines]
+        == [line.colour == network_picture.NEGATIVE for line in lines]
         == negative
     )
 

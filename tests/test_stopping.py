@@ -11,7 +11,7 @@ import joblib
 import pytest
 
 import neurosim
-from neurosim.learning.watching import Watch
+from neurosim.training.progress import Watch
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 
@@ -20,7 +20,7 @@ ROWS = "a,b,kind\n" + "".join(f"{n % 7}.5,{n % 5}.25,{'xy'[n % 7 > 3]}\n" for n 
 SIGNALLED_IN_TRAINING = """
 import signal, sys
 from neurosim.cli import main
-from neurosim.learning.watching import Watch
+from neurosim.training.progress import Watch
 
 number = int(sys.argv.pop(1))
 Watch.reached = lambda _, done: done == 3 and signal.raise_signal(number)
@@ -29,7 +29,7 @@ main()
 """
 SHARING = """
 import os, time
-from neurosim.learning.workers import spread
+from neurosim.training.workers import spread
 
 list(spread([lambda _: (os.write(1, b"GO\\n"), time.sleep(600))] * 2, True, "objects", None))
 """

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import neurosim
-from neurosim.views.numbers import number
+from neurosim.reports.numbers import number
 
 pytestmark = pytest.mark.usefixtures("each_engine")
 

@@ -4,7 +4,7 @@ import gc
 import signal
 import sys
 
-from neurosim.learning.watching import STOPS, Stopper
+from neurosim.training.progress import STOPS, Stopper
 
 
 def main() -> None:

@@ -22,11 +22,11 @@ from neurosim.cli.output import (
 )
 from neurosim.errors import InputError, NeurosimError, NeurosimWarning
 from neurosim.files import holds, write_whole
-from neurosim.learning.evaluation import EngineName
+from neurosim.reports.blocks import Block
 from neurosim.scenario import lessons
 from neurosim.scenario.document import Document
 from neurosim.scenario.runner import Scenario
-from neurosim.views.blocks import Block
+from neurosim.training.evaluation import EngineName
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

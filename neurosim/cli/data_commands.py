@@ -11,10 +11,10 @@ from neurosim.cli.output import engine_option, format_options, outlasting_output
 from neurosim.cli.reading_options import reading_options
 from neurosim.errors import InputError
 from neurosim.files import check_writable, path_from, real, write_whole
+from neurosim.reports.blocks import Block, Text
 from neurosim.scenario.fitting import recipe
 from neurosim.scenario.runner import Scenario, load
 from neurosim.seals import MODEL
-from neurosim.views.blocks import Block, Text
 
 FILE = click.Path(path_type=Path)
 

@@ -12,9 +12,9 @@ from typing import Any, TypeVar, get_args
 import click
 
 from neurosim.errors import NeurosimError
-from neurosim.learning.evaluation import EngineName
-from neurosim.views.blocks import Block, Picture, Text
-from neurosim.views.formats import WRITERS, writer
+from neurosim.reports.blocks import Block, Picture, Text
+from neurosim.reports.formats.writers import WRITERS, writer
+from neurosim.training.evaluation import EngineName
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -7,13 +7,13 @@ import click
 
 from neurosim.data.spelling import written_number
 from neurosim.errors import InputError, NeurosimError, unknown
-from neurosim.learning import moves
+from neurosim.explain.derivation import Derivation
+from neurosim.explain.explainer import Explainer
+from neurosim.reports.blocks import Block, Text, Working
+from neurosim.reports.formats.equation_printers import TextPrinter
+from neurosim.reports.tables import state_tables
 from neurosim.scenario.runner import Scenario
-from neurosim.views import state_tables
-from neurosim.views.blocks import Block, Text, Working
-from neurosim.views.maths import TextPrinter
-from neurosim.working.derivation import Step
-from neurosim.working.explaining import Explainer
+from neurosim.training import moves
 
 HELP = """\
 Enter or next [N]   go on by one unit, or by N
@@ -97,13 +97,13 @@ class Stepper:
         row = f", row {last.number}" if last and phase != "update" else ""
         self.show(Text(f"{phase.capitalize()} phase{row}: {name}", "heading"))
         for line in lines if self.quiz else ():
-            if isinstance(line, Step):
+            if isinstance(line, Derivation):
                 self._ask_for(line)
         if not self.quiz:
             self.show(Working(lines, state.notation, compact=True))
         self.show((state_tables.weights if phase == "update" else state_tables.units)(state))
 
-    def _ask_for(self, step: Step) -> None:
+    def _ask_for(self, step: Derivation) -> None:
         _, subject, sides = TextPrinter(self.sim.notation, self.digits).lines(step)
         click.echo(f"{subject} = {sides[0]}" if len(sides) > 1 else subject)
         while (typed := (_ask(f"{subject} = ? ") or "").strip()) and written_number(typed) is None:

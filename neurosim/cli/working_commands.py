@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from neurosim.cli.output import format_options, write
+from neurosim.reports.conventions import conventions
 from neurosim.scenario.runner import Scenario
-from neurosim.views.conventions import conventions
 
 
 @click.command()
@@ -24,8 +24,8 @@ def explain(
     digits: int | None,
 ) -> None:
     """Show the working of a scenario's first update, or of one QUANTITY in it."""
+    from neurosim.reports.explain_step import prepare
     from neurosim.scenario.exporting import at_first_update, worked_solution
-    from neurosim.views.explain import prepare
 
     opened = Scenario(scenario, engine="objects")
     if quantity or depth or chain:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.core.activations import Activation
 from neurosim.data import amounts, suspects
 from neurosim.data.encoders import Labelled, Scaled
 from neurosim.data.encoding import Encoding, is_one_hot
 from neurosim.data.sheet import Column, Floats, Sheet, Whole
 from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, listed, unknown, within
+from neurosim.model.activations import Activation
 from neurosim.validation import validated
 
 MOST_LABELS = 1000

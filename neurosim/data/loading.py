@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from neurosim.core.network import Network
 from neurosim.data.rows import ArrayRows, Dataset, Rows
 from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, within
+from neurosim.model.network import Network
 from neurosim.validation import validated
 
 if TYPE_CHECKING:

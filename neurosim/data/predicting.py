@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.core.network import Network
 from neurosim.data import dates
 from neurosim.data.encoders import Scaled, spans
 from neurosim.data.encoding import Encoding, encode
@@ -14,6 +13,7 @@ from neurosim.data.reading import read
 from neurosim.data.rows import ArrayRows
 from neurosim.data.spec import DataSpec
 from neurosim.errors import counted
+from neurosim.model.network import Network
 from neurosim.validation import validated
 
 

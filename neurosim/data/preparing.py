@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.core.activations import Activation
 from neurosim.data.choosing import Chooser
 from neurosim.data.encoding import Encoding, encode
 from neurosim.data.layout import Hints
@@ -17,6 +16,7 @@ from neurosim.data.spec import DataSpec
 from neurosim.data.spelling import Mark
 from neurosim.data.splits import Splitter
 from neurosim.errors import InputError, counted, within
+from neurosim.model.activations import Activation
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def _from_file(source: str | Path, hints: Hints) -> Sheet:
     if content.startswith(b"\x1f\x8b"):
         content = _unzipped(content, file)
     if content.startswith(_WORKBOOKS):
-        from neurosim.data.workbook import read_workbook
+        from neurosim.data.spreadsheets import read_workbook
 
         return read_workbook(content, file, hints, MOST_MEGABYTES)
     text = text_of(content, file)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator
 
-from neurosim.core.network import Network
 from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, counted, listed, within
+from neurosim.model.network import Network
 from neurosim.validation import Schema, validated
 
 if TYPE_CHECKING:

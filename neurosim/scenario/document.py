@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from neurosim.errors import InputError, Key, NeurosimError
-from neurosim.scenario import mends
+from neurosim.scenario import yaml_slips
 
 MOST_MEGABYTES = 10
 MOST_NESTING = 40
@@ -59,7 +59,7 @@ class Document:
             try:
                 self._parse(text)
             except yaml.MarkedYAMLError as error:
-                raise mends.syntax_error(error, self._lines) from None
+                raise yaml_slips.syntax_error(error, self._lines) from None
 
     @classmethod
     def of(cls, content: dict[str, Any]) -> "Document":
@@ -146,12 +146,12 @@ class Document:
         if key in ("say", "title") and re.match(
             r"\s+#(\S| \d)", self._lines[end.line][end.column :]
         ):
-            raise mends.cut_by_comment(self._lines[end.line], end.line + 1)
+            raise yaml_slips.cut_by_comment(self._lines[end.line], end.line + 1)
         if not value and not key_event.style:
             if re.fullmatch(r"[^:]+:[^:]+", key):  # {x1:0.5}, with no space
                 key, _, value = key.partition(":")
                 return key, value.replace("−", "-")
-            if cut := mends.cut_by_comma(self._lines[end.line], key_event.start_mark):
+            if cut := yaml_slips.cut_by_comma(self._lines[end.line], key_event.start_mark):
                 raise cut
         return key, None if value in ("", "~", "null") else value
 

@@ -11,22 +11,23 @@ from typing import Any
 
 import yaml
 
-from neurosim.core.settings import Settings
-from neurosim.core.unit import Unit
 from neurosim.errors import DivergenceError, InputError, counted, listed
+from neurosim.explain.quantity import Quantity
 from neurosim.files import check_writable, write_whole
+from neurosim.marking import moodle
+from neurosim.marking.calculations import Calculation, Key
+from neurosim.marking.feedback import working_of
+from neurosim.marking.marker import Marker
+from neurosim.marking.rounding import Habits, follow
+from neurosim.model.settings import Settings
+from neurosim.model.unit import Unit
+from neurosim.reports import handout
+from neurosim.reports.blocks import Block, Cell, Group, Precise, Table, Text, parts
+from neurosim.reports.formats.writers import writer
+from neurosim.reports.tables import state_tables
 from neurosim.scenario.runner import Scenario, Source
 from neurosim.seals import EXERCISE
 from neurosim.simulation import Simulation
-from neurosim.teaching import moodle
-from neurosim.teaching.marking import Marker
-from neurosim.teaching.reports import working_of
-from neurosim.teaching.rounding import Habits, follow
-from neurosim.teaching.worlds import Key, World
-from neurosim.views import handout, state_tables
-from neurosim.views.blocks import Block, Cell, Group, Precise, Table, Text, parts
-from neurosim.views.formats import writer
-from neurosim.working.quantity import Quantity
 
 MOST_PARAMETERS = 60
 MOST_VARIANTS = 1000
@@ -41,17 +42,17 @@ class Variant:
     asked: list[Key]
     decimals: int
 
-    def sheet(self, world: World) -> dict[Key, Decimal]:
-        return {key: Decimal(f"{world.value(key):.{self.decimals}f}") for key in self.asked}
+    def sheet(self, calculation: Calculation) -> dict[Key, Decimal]:
+        return {key: Decimal(f"{calculation.value(key):.{self.decimals}f}") for key in self.asked}
 
     def unnoticed(self) -> str | None:
         """A mistake that would be marked right, if there is one."""
         right = self.marker.right
-        for world in self.marker.worlds:
-            if world.cause and not world.cause.is_convention:
-                habits = Habits(self.sheet(world), self.decimals, self.marker.settings.places)
+        for calculation in self.marker.calculations:
+            if calculation.cause and not calculation.cause.is_convention:
+                habits = Habits(self.sheet(calculation), self.decimals, self.marker.settings.places)
                 if all(fits for _, fits, *_ in follow(right, habits, habits.written, False)):
-                    return world.cause.id
+                    return calculation.cause.id
         return None
 
 
@@ -139,7 +140,7 @@ class _Maker:
 
     def variants(self, count: int, seed: int) -> Iterator[Variant]:
         def mistakes(marker: Marker) -> Counter[str]:
-            causes = (world.cause for world in marker.worlds)
+            causes = (calculation.cause for calculation in marker.calculations)
             return Counter(cause.id for cause in causes if cause and not cause.is_convention)
 
         # The ways to go wrong that this shape has, as against one unlucky draw of its numbers.
@@ -211,21 +212,23 @@ def _questions(variant: Variant) -> Iterator[moodle.Question]:
     marker, half = variant.marker, 0.5 * 10.0**-variant.decimals
     habits = Habits(variant.sheet(marker.right), variant.decimals, marker.settings.places)
 
-    def answer(world: World, key: Key, feedback: str) -> moodle.Answer:
+    def answer(calculation: Calculation, key: Key, feedback: str) -> moodle.Answer:
         """With the tolerance that rounding on the way needs."""
         [alone] = (written for written in habits.written if written.key == key)
-        [(_, _, low, high)] = follow(world, habits, [alone], False)
-        value = world.value(key)
+        [(_, _, low, high)] = follow(calculation, habits, [alone], False)
+        value = calculation.value(key)
         return moodle.Answer(value, max(value - low, high - value) + 1.001 * half, feedback)
 
     for key in variant.asked:
         right, name = answer(marker.right, key, "Right."), key.name(marker.notation)
         wrong: dict[float, moodle.Answer] = {}
-        for world in marker.worlds:
-            value = round(world.value(key), variant.decimals)
+        for calculation in marker.calculations:
+            value = round(calculation.value(key), variant.decimals)
             if abs(value - right.value) > right.tolerance:
-                message = marker.finding(world).message
-                known = wrong.get(value) or wrong.setdefault(value, answer(world, key, message))
+                message = marker.finding(calculation).message
+                known = wrong.get(value) or wrong.setdefault(
+                    value, answer(calculation, key, message)
+                )
                 if message not in known.feedback:
                     known.feedback += f" Or: {message}"
         # The tolerances must not reach another wrong answer, which would then get this feedback.

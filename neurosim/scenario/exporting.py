@@ -7,18 +7,18 @@ from math import ceil, inf
 from pathlib import Path
 
 from neurosim.errors import DivergenceError, InputError, counted, unknown
+from neurosim.explain.history import History
 from neurosim.files import check_writable, write_whole
-from neurosim.learning.moves import Advance, rows_given
-from neurosim.learning.story import Story
-from neurosim.learning.training import Plan
+from neurosim.reports import handout
+from neurosim.reports.blocks import PICTURE_ENDINGS, Block, Text
+from neurosim.reports.conventions import conventions
+from neurosim.reports.formats.writers import writer
 from neurosim.scenario.runner import Scenario, Source
 from neurosim.scenario.steps import distinct
 from neurosim.simulation import Simulation
-from neurosim.views import handout
-from neurosim.views.blocks import PICTURE_ENDINGS, Block, Text
-from neurosim.views.conventions import conventions
-from neurosim.views.formats import writer
-from neurosim.working.history import History
+from neurosim.training.moves import Advance, rows_given
+from neurosim.training.story import Story
+from neurosim.training.train_loop import Plan
 
 FEW_UPDATES = 20
 
@@ -48,7 +48,7 @@ def _document(format: str) -> Callable[[_Job], bytes]:
 
 
 def _workbook(job: _Job) -> bytes:
-    from neurosim.views.workbook import limit_for, workbook
+    from neurosim.reports.formats.workbook import limit_for, workbook
 
     sim, limit = job.scenario.sim, limit_for(job.scenario.sim.network)
     with job.scenario.document.placing():
@@ -72,7 +72,7 @@ def _workbook(job: _Job) -> bytes:
 
 def _picture(format: str) -> Callable[[_Job], bytes]:
     def content(job: _Job) -> bytes:
-        from neurosim.views.plot import Request, plot
+        from neurosim.reports.pictures.plot_step import Request, plot
 
         sim = job.scenario.sim
         has_rows = len(sim.data.train) or rows_given(job.scenario.script)
@@ -84,9 +84,11 @@ def _picture(format: str) -> Callable[[_Job], bytes]:
 
 def _graph(format: str) -> Callable[[_Job], bytes]:
     def content(job: _Job) -> bytes:
-        from neurosim.views import graphs
+        from neurosim.reports.formats import graph_files
 
-        return (graphs.as_dot if format == "dot" else graphs.as_graphml)(job.scenario.sim.network)
+        return (graph_files.as_dot if format == "dot" else graph_files.as_graphml)(
+            job.scenario.sim.network
+        )
 
     return content
 
@@ -109,7 +111,7 @@ def _whole_training(sim: Simulation, story: Story) -> History:
 
 
 def _page(job: _Job) -> bytes:
-    from neurosim.views.page import MOST_PASSES, Page, check_size
+    from neurosim.reports.page import MOST_PASSES, Page, check_size
 
     scenario, sim = job.scenario, job.scenario.sim
     check_size(sim.network)

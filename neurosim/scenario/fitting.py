@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from neurosim.core.settings import Settings
 from neurosim.data.spec import DataSpec
 from neurosim.errors import counted
-from neurosim.learning.evaluation import EngineName, chosen_engine
+from neurosim.model.settings import Settings
 from neurosim.scenario.runner import load, run
 from neurosim.simulation import Simulation
+from neurosim.training.evaluation import EngineName, chosen_engine
 from neurosim.validation import validated
 
 if TYPE_CHECKING:
-    from neurosim.learning.trials import Choice
+    from neurosim.training.trials import Choice
 
 BATCH = 32
 FEWEST_TO_TEST = 10
@@ -106,7 +106,7 @@ def _by_trial(
     given: dict[str, Any],
 ) -> dict[str, Any]:
     """The keys of `scenario` that trials change. They leave alone whatever the user has given."""
-    from neurosim.learning.trials import FOLDS, Trials, candidates
+    from neurosim.training.trials import FOLDS, Trials, candidates
 
     # A small network is enough to check the options and to get the training rows.
     small = [1] if hidden is None else [min(size, 1) for size in hidden]

@@ -38,8 +38,8 @@ def is_scenario(path: Path, named: bool) -> bool:
 
 def _which_are_ours(top: dict[str, str]) -> list[bool]:
     # These load most of the package, which a file with no network should not cost.
-    from neurosim.core.settings import Settings
     from neurosim.data.spec import DataSpec
+    from neurosim.model.settings import Settings
     from neurosim.scenario.schema import NetworkSpec, ScenarioSpec
     from neurosim.scenario.steps import Rehearsal
 

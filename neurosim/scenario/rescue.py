@@ -6,9 +6,9 @@ from pathlib import Path
 
 from neurosim.errors import NeurosimError
 from neurosim.files import holds
-from neurosim.learning.watching import uninterrupted
 from neurosim.scenario.steps import Step
 from neurosim.simulation import Simulation
+from neurosim.training.progress import uninterrupted
 
 
 def rescue(sim: Simulation, steps_left: Iterable[Step], stop: KeyboardInterrupt) -> None:

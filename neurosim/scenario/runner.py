@@ -7,11 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from neurosim.building.model_file import is_model
 from neurosim.errors import DivergenceError, ExpectationError, InputError, unknown, within
+from neurosim.explain.changes import LEARNING_KEYS
 from neurosim.files import read_bytes
-from neurosim.learning.evaluation import EngineName
-from neurosim.learning.models import is_model
-from neurosim.scenario.building import build, rebuild
+from neurosim.reports.blocks import Block, Text
+from neurosim.reports.tables import data_tables
+from neurosim.scenario.assembling import build, rebuild
 from neurosim.scenario.document import MOST_MEGABYTES, Document
 from neurosim.scenario.lessons import locate
 from neurosim.scenario.rescue import rescue, save_beside
@@ -26,10 +28,8 @@ from neurosim.scenario.steps import (
     usual_steps,
 )
 from neurosim.simulation import Simulation
+from neurosim.training.evaluation import EngineName
 from neurosim.validation import validated
-from neurosim.views import data_tables
-from neurosim.views.blocks import Block, Text
-from neurosim.working.changes import LEARNING_KEYS
 
 Source = str | Path | Mapping[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from neurosim.data.spec import DataSpec
-from neurosim.learning.chance import Init
+from neurosim.training.initialise import Init
 from neurosim.validation import Count, Schema
 
 

@@ -10,20 +10,20 @@ from typing import Any
 
 from neurosim.data.rows import RowSpec
 from neurosim.errors import ExpectationError, InputError, Key, OrderError, unknown, within
+from neurosim.explain.changes import read_changes
+from neurosim.explain.expectation import Expectation
+from neurosim.explain.history import require_followed
+from neurosim.explain.quantity import SETS, Quantity
 from neurosim.files import FolderError, check_writable, inside
-from neurosim.learning import moves
-from neurosim.learning.evaluation import require_targets
-from neurosim.learning.gradcheck import require_gradients
-from neurosim.learning.training import Plan, check_can_train
+from neurosim.reports import show_step
+from neurosim.reports.blocks import PICTURE_ENDINGS, Block, Text
 from neurosim.seals import MODEL
 from neurosim.simulation import Simulation
+from neurosim.training import moves
+from neurosim.training.evaluation import require_targets
+from neurosim.training.gradcheck import require_gradients
+from neurosim.training.train_loop import Plan, check_can_train
 from neurosim.validation import Count, Schema, validated
-from neurosim.views import show
-from neurosim.views.blocks import PICTURE_ENDINGS, Block, Text
-from neurosim.working.changes import read_changes
-from neurosim.working.expectation import Expectation
-from neurosim.working.history import require_followed
-from neurosim.working.quantity import SETS, Quantity
 
 Action = Callable[[], Block | None]
 MOST_STEPS = 1_000_000
@@ -240,15 +240,15 @@ class Rehearsal:
         return moves.Reset()
 
     def show(self, argument: Any) -> Action:
-        view, quantities = show.prepare(argument, self.sim.notation)
+        view, quantities = show_step.prepare(argument, self.sim.notation)
         for quantity in quantities:
             self._require_value(quantity)
         return lambda: view(self.sim.history)
 
     def explain(self, argument: Any) -> Action:
-        from neurosim.views import explain
+        from neurosim.reports import explain_step
 
-        answer, wanted = explain.prepare(argument, self.sim.notation)
+        answer, wanted = explain_step.prepare(argument, self.sim.notation)
         for each in wanted:
             if isinstance(each, Quantity):
                 self._require_value(each)
@@ -257,7 +257,7 @@ class Rehearsal:
         return lambda: answer(self.sim.state)
 
     def check(self, argument: Any) -> Action:
-        from neurosim.teaching.answers import read_key
+        from neurosim.marking.answers import read_key
 
         spec = validated(_Check, argument)
         for name in spec.answers:
@@ -298,9 +298,9 @@ class Rehearsal:
         return path
 
     def plot(self, argument: Any) -> Action:
-        from neurosim.views import plot
+        from neurosim.reports.pictures import plot_step
 
-        request = plot.read_request(argument, self.sim.notation)
+        request = plot_step.read_request(argument, self.sim.notation)
         if request.kind == "deltas":
             self._require("backward", "this plot")
         elif request.kind == "sweep":
@@ -324,7 +324,7 @@ class Rehearsal:
             return lambda: note
 
         def draw() -> Block:
-            picture = plot.plot(self.sim.history, request, self.place.digits)
+            picture = plot_step.plot(self.sim.history, request, self.place.digits)
             picture.save(path, self.place.keep)
             return picture
 

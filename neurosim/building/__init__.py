@@ -1,0 +1,1 @@
+"""Making networks: by hand, in layers, from formulas and from saved models."""

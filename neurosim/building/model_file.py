@@ -1,0 +1,134 @@
+"""Saved models: versioned JSON holding the graph, the weights and the encodings."""
+
+import json
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from neurosim.errors import InputError, NeurosimError, within
+from neurosim.files import read_bytes
+from neurosim.model.network import Network
+from neurosim.model.settings import Settings
+from neurosim.validation import Schema, validated
+
+if TYPE_CHECKING:
+    from neurosim.data.encoding import Encoding
+
+FORMAT = "neurosim-model"
+VERSION = 2
+_SINCE_VERSION_2 = "decimal", "date", "order"
+"""Keys of an encoding. A model that needs none is written as version 1, for older releases."""
+MOST_MEGABYTES = 500
+
+
+class _Unit(Schema):
+    name: str
+    set: Literal["I", "H", "O"]
+    activation: Any = "linear"
+    bias: float = 0.0
+    pre: dict[str, float] | None = None
+
+
+class _File(Schema):
+    format: str
+    version: int
+    learning: dict[str, Any]
+    context: dict[str, str]
+    encoding: dict[str, Any] | None
+    units: list[_Unit]
+
+
+@dataclass
+class Model:
+    network: Network
+    learning: dict[str, Any]
+    encoding: "Encoding | None"
+
+
+def as_json(network: Network, settings: Settings, encoding: "Encoding | None") -> bytes:
+    """A line for each unit. Python writes a float so that it reads back exactly."""
+    encodings = encoding.model_dump() if encoding else None
+    parts = [encodings, *encodings["inputs"], *encodings["targets"]] if encodings else []
+    for part, key in product(parts, _SINCE_VERSION_2):
+        if not part.get(key):
+            part.pop(key, None)
+    head = {
+        "format": FORMAT,
+        "version": 2 if any(key in part for part in parts for key in _SINCE_VERSION_2) else 1,
+        "learning": vars(settings),
+        "context": network.context,
+        "encoding": encodings,
+    }
+    units = []
+    for unit in network:
+        saved: dict[str, Any] = {"name": unit.name, "set": unit.set}
+        if unit.set != "I":
+            saved |= {"activation": unit.activation.spec(), "bias": unit.b, "pre": dict(unit.pre)}
+        units.append(json.dumps(saved, ensure_ascii=False))
+    lines = [f'"{key}": {json.dumps(value, ensure_ascii=False)},' for key, value in head.items()]
+    return "\n".join(["{", *lines, '"units": [', ",\n".join(units), "]}", ""]).encode()
+
+
+def is_model(path: Path) -> bool:
+    """A scenario may be written in JSON too, but has no "format"."""
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return FORMAT.encode() in file.read(200)
+
+
+def read_model(path: Path) -> Model:
+    try:
+        raw = json.loads(read_bytes(path, MOST_MEGABYTES))
+    except NeurosimError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            "this is not a whole model: it has been cut off or edited, or is another kind of "
+            "file. Save it again with `neurosim train --save` or a `save` step.",
+            file=str(path),
+            line=getattr(error, "lineno", None),
+        ) from None
+    try:
+        return _built(raw)
+    except InputError as error:
+        if error.at:
+            error.message = (
+                f"the model is damaged at {'.'.join(map(str, error.at))}: {error.message}"
+            )
+        error.file = str(path)
+        raise
+
+
+def _built(raw: Any) -> Model:
+    if not isinstance(raw, dict) or raw.get("format") != FORMAT:
+        raise InputError("this is not a neurosim model. Make one with `neurosim train --save`.")
+    if isinstance(raw.get("version"), int) and raw["version"] > VERSION:
+        raise InputError(
+            f"a newer neurosim saved this model, in format version {raw['version']}; this one "
+            f"reads up to version {VERSION}. Upgrade neurosim."
+        )
+    saved, network = validated(_File, raw), Network()
+    with within("units"):
+        for unit in saved.units:
+            network.add(unit.name, unit.set, unit.bias, (), unit.activation)
+        for unit in saved.units:
+            network.connect(unit.name, unit.pre)
+        network.order()
+    with within("context"):
+        for name, source in saved.context.items():
+            if name not in network.I:
+                raise InputError(f"{name} is not an input unit.")
+            network.context[name] = network[source].name
+    with within("learning"):
+        validated(Settings, saved.learning)
+    if saved.encoding is None:
+        return Model(network, saved.learning, None)
+    from neurosim.data.encoding import Encoding
+
+    with within("encoding"):
+        encoding = validated(Encoding, saved.encoding)
+        if list(map(len, encoding.unit_names())) != [len(network.fed), len(network.O)]:
+            raise InputError("it does not fit the units.")
+    return Model(network, saved.learning, encoding)

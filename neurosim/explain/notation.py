@@ -1,0 +1,231 @@
+"""Reading and writing the names of quantities, in a course's own symbols and labels."""
+
+import re
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any
+
+from neurosim.errors import InputError, listed, unknown, within
+from neurosim.explain.quantity import GREEK, PARAMETERS, SWEEP_RESULTS, SYMBOLS, TOTALS, Quantity
+from neurosim.model.network import Network
+
+_FORMS = {
+    "change ": "change",
+    "Δ": "change",
+    "∆": "change",
+    "delta ": "change",
+    "old ": "old",
+    "new ": "",
+}
+_WITH_GRADIENTS = (*PARAMETERS, "y", "s")
+
+
+class Notation:
+    """
+    >>> net = Network()
+    >>> _ = net.add_input("i1"), net.add_output("o1", pre=["i1"])
+    >>> notation = Notation(net, {"y": "out"}, {"w1": "W[i1,o1]"})
+    >>> [notation.name(q) for q in notation.read_all("y[o1], dE/dW[i1, o1], Δw1")]
+    ['out[o1]', 'dE/dw1', 'Δw1']
+    """
+
+    def __init__(
+        self, network: Network, renamed: Mapping[str, str], labels: Mapping[str, str]
+    ) -> None:
+        self.network = network
+        self.labels: dict[str, Quantity] = {}
+        with within("notation"):
+            self._rename({str(key): str(name) for key, name in renamed.items()})
+        for label, text in ((str(label), text) for label, text in labels.items()):
+            with within("labels", label):
+                if not label.strip() or not label.isprintable() or len(split(label)) != 1:
+                    raise InputError(f"{label!r} cannot be a label. Use one name, such as w1.")
+                self.labels[label] = self.read(text)
+        self._label_of = {quantity: label for label, quantity in reversed(self.labels.items())}
+
+    def _rename(self, renamed: dict[str, str]) -> None:
+        sign = renamed.pop("delta_sign", "error")
+        if sign not in ("error", "gradient"):
+            raise unknown("delta_sign", sign, ["error", "gradient"], "delta_sign")
+        self.delta_sign = -1 if sign == "gradient" else 1
+        built_in = {
+            spelling: symbol
+            for symbol, long in SYMBOLS.items()
+            for spelling in (symbol, long, GREEK.get(symbol, symbol))
+        }
+        chosen: dict[str, str] = {}
+        for key, name in renamed.items():
+            if key not in built_in:
+                raise unknown("symbol", key, [*SYMBOLS, "delta_sign"], key)
+            if not name.strip() or not name.isprintable() or set(name) & set("[],"):
+                raise InputError(
+                    f"{name!r} cannot be a symbol. Leave out brackets and commas.", key
+                )
+            if name in chosen:
+                raise InputError(f"{name} cannot mean both {chosen[name]} and {key}.", key)
+            chosen[name] = built_in[key]
+        self._symbols = {"w": "W"} | built_in | chosen
+        self._spellings = {symbol: name for name, symbol in chosen.items()}
+
+    def over(self, network: Network) -> "Notation":
+        """The same names, for a copy of the network."""
+        other = copy(self)
+        other.network = network
+        return other
+
+    def symbol(self, symbol: str) -> str:
+        """How a built-in symbol is shown."""
+        usual = GREEK.get(symbol, symbol)
+        if symbol not in SYMBOLS:
+            return usual
+        hidden = self._symbols.get(usual, symbol) != symbol
+        return self._spellings.get(symbol, SYMBOLS[symbol] if hidden else usual)
+
+    def sign(self, quantity: Quantity) -> int:
+        """What turns the scheduler's number into the course's."""
+        flipped = quantity.symbol == "theta" or (quantity.symbol == "delta" and self.delta_sign < 0)
+        return -1 if flipped else 1
+
+    def learning_keys(self, raw: Mapping[str, Any]) -> dict[str, Any]:
+        """`learning` as the core takes it: `round` may be off, or use this notation's symbols."""
+        keys = dict(raw)
+        if isinstance(places := keys.get("round"), Mapping):
+            keys["round"] = {self._symbols.get(name, name): n for name, n in places.items()}
+        elif str(places).lower() in ("off", "false", "no", "none"):
+            keys["round"] = None
+        return keys
+
+    def label(self, quantity: Quantity) -> str | None:
+        return self._label_of.get(quantity)
+
+    def name(self, quantity: Quantity, labelled: bool = True) -> str:
+        if labelled and quantity in self._label_of:
+            return self._label_of[quantity]
+        if quantity.form == "gradient":
+            loss = Quantity("E", (quantity.share,) if quantity.share else ())
+            return f"d{self.name(loss, labelled)}/d{self.name(quantity.plain, labelled)}"
+        if quantity.form:
+            return {"change": "Δ", "last": "last Δ"}.get(
+                quantity.form, f"{quantity.form} "
+            ) + self.name(quantity.plain, labelled)
+        if quantity.symbol in TOTALS:
+            return re.sub(r"(?<=\.)E$", lambda _: self.symbol("E"), quantity.symbol)
+        symbol = (
+            quantity.symbol if quantity.symbol in SWEEP_RESULTS else self.symbol(quantity.symbol)
+        )
+        if quantity.units:
+            return f"{symbol}[{','.join(quantity.units)}]"
+        return SYMBOLS.get(quantity.symbol, symbol) if symbol in self.labels else symbol
+
+    def read_all(self, names: str | Iterable[str]) -> list[Quantity]:
+        """Several quantities, from one comma-separated string or a list."""
+        if isinstance(names, str):
+            return [self.read(name) for name in split(names) or [""]]
+        quantities = []
+        for number, name in enumerate(names):
+            with within(number):
+                quantities += self.read_all(str(name))
+        return quantities
+
+    def read(self, text: str) -> Quantity:
+        if not isinstance(text, str) or len(text) > 1000:
+            raise InputError("name a quantity with one short string, such as 'W[i1,h1]'.")
+        text = text.strip()
+        if text in self.labels:
+            return self.labels[text]
+        if parts := re.fullmatch(r"[d∂](.+?)\s*/\s*[d∂](.+)", text):
+            try:
+                return self._read_plain(text)  # A unit's own name may hold "/d".
+            except InputError:
+                top, bottom = map(self._read_plain, parts.groups())
+                return self._derivative(top, bottom, text)
+        for prefix, form in _FORMS.items():
+            if text.startswith(prefix) and text.partition("[")[0] not in self._symbols:
+                quantity = self._read_plain(text.removeprefix(prefix))
+                if quantity.symbol not in PARAMETERS or quantity.form:
+                    raise InputError(f"{text}: only weights and biases have '{prefix.strip()}'.")
+                return quantity._replace(form=form)
+        return self._read_plain(text)
+
+    def _derivative(self, top: Quantity, bottom: Quantity, text: str) -> Quantity:
+        if (top.symbol, bottom.symbol) == ("y", "s") and top.units == bottom.units:
+            return Quantity("slope", top.units)
+        if top.symbol != "E" or bottom.symbol not in _WITH_GRADIENTS or bottom.form:
+            raise InputError(
+                f"{text} is not available. Ask for dE or dE[o] by dW, db, dy or ds, or dy[u]/ds[u]."
+            )
+        return bottom._replace(form="gradient", share=top.units[0] if top.units else None)
+
+    def _read_plain(self, text: str) -> Quantity:
+        text = text.strip()
+        if text in self.labels:
+            return self.labels[text]
+        group, dot, score = text.partition(".")
+        if (total := group + dot + ("E" if self._symbols.get(score) == "E" else score)) in TOTALS:
+            return Quantity(total)
+        name, bracket, inside = (part.strip() for part in text.partition("["))
+        if name in SWEEP_RESULTS and re.fullmatch(r"([1-9]\d{0,5}\])?", inside):
+            return Quantity(name, (inside[:-1] or "1",))
+        symbol = self._symbols.get(name)
+        if symbol == "E" and not bracket:
+            return Quantity("E")
+        if symbol in (None, "eta", "f") or not inside.endswith("]"):
+            raise self._unknown(text)
+        assert symbol is not None
+        return Quantity(symbol, self._units(symbol, inside[:-1], text))
+
+    def _units(self, symbol: str, inside: str, text: str) -> tuple[str, ...]:
+        if symbol in ("W", "X"):
+            # Units named after columns may have commas of their own.
+            commas = [found.start() for found in re.finditer(",", inside)]
+            pairs = [(inside[:at].strip(), inside[at + 1 :].strip()) for at in commas]
+            if not pairs:
+                raise InputError(f"{text} needs two units, sender first, as in {symbol}[i1,h1].")
+            pair = max(pairs, key=lambda names: sum(name in self.network for name in names))
+            self.network.weight(*pair)
+            return pair
+        unit = self.network[inside.strip()]
+        if symbol in ("d", "e", "E") and unit.set != "O":
+            raise InputError(f"{text}: only an output has that. Use {listed(self.network.O)}.")
+        if symbol not in ("x", "y") and unit.set == "I":
+            raise InputError(f"{text}: an input unit has only x and y. Ask for y[{unit.name}].")
+        return (unit.name,)
+
+    def _unknown(self, text: str) -> InputError:
+        """Suggest the nearest name that is valid, taking y_h1 and y(h1) for y[h1]."""
+        from difflib import get_close_matches
+
+        words = re.findall(r"[^\W_]+", text)
+        units = ",".join(word for word in words[len(words) > 1 :] if word in self.network)
+        if len(words) > 1 and units and text.startswith(("dW", "db")):
+            return InputError(f"unknown quantity '{text}'. Write dE/{text}, or change {text[1:]}.")
+        for_inputs = units in self.network.I
+        shown = (
+            ("W", "X") if "," in units else "xy" if for_inputs else ("y", "s", "delta", "b", "z")
+        )
+        spellings = [
+            name
+            for symbol in shown
+            for name in {self.symbol(symbol): 0, self._spellings.get(symbol, symbol): 0}
+        ]
+        known = [*self.labels, self.symbol("E"), *TOTALS, *SWEEP_RESULTS]
+        if units:
+            known = [f"{name}[{units}]" for name in spellings]
+            if not get_close_matches(words[0], spellings):
+                return InputError(f"unknown quantity '{text}'. Try {listed(known)}.")
+        return unknown("quantity", text, known)
+
+
+def split(text: str) -> list[str]:
+    """Split at the commas that are outside brackets.
+
+    >>> split("W[i1,h1], E")
+    ['W[i1,h1]', 'E']
+    """
+    names, depth, start = [], 0, 0
+    for at, character in enumerate(text + ","):
+        depth += (character == "[") - (character == "]")
+        if character == "," and (depth <= 0 or at == len(text)):
+            names.append(text[start:at].strip())
+            start = at + 1
+    return [name for name in names if name]

@@ -1,0 +1,1 @@
+"""The functions that equations may call, and an equation's syntax tree."""

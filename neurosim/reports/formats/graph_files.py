@@ -1,0 +1,39 @@
+"""A network for other tools: Graphviz's DOT, and GraphML."""
+
+import io
+
+import networkx as nx
+
+from neurosim.model.network import Network
+from neurosim.reports.numbers import number
+from neurosim.reports.pictures.network_picture import FILLS, NEGATIVE, POSITIVE
+
+
+def as_graphml(network: Network) -> bytes:
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    for unit in network:
+        own = {"activation": str(unit.activation), "bias": unit.b} if unit.set != "I" else {}
+        graph.add_node(unit.name, set=unit.set, **own)
+    graph.add_weighted_edges_from((v, u.name, W) for u in network for v, W in u.pre.items())
+    nx.write_graphml(graph, out := io.BytesIO())
+    return out.getvalue()
+
+
+def as_dot(network: Network) -> bytes:
+    """A weight goes in `W`, since to Graphviz `weight` is how hard an edge pulls."""
+
+    def quoted(name: str) -> str:
+        return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+    lines = ["digraph network {", "  rankdir=LR;", "  node [shape=circle, style=filled];"]
+    for unit in network:
+        bias = f', b="{unit.b!r}"' if unit.set != "I" else ""
+        lines.append(
+            f'  {quoted(unit.name)} [fillcolor="{FILLS[unit.set]}", set={unit.set}{bias}];'
+        )
+    for unit in network:
+        for sender, W in unit.pre.items():
+            look = f'color="{NEGATIVE}", style=dashed' if W < 0 else f'color="{POSITIVE}"'
+            about = f'label="{number(W)}", W="{W!r}", {look}'
+            lines.append(f"  {quoted(sender)} -> {quoted(unit.name)} [{about}];")
+    return "\n".join([*lines, "}", ""]).encode()

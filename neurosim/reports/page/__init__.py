@@ -1,0 +1,204 @@
+"""One HTML file to step through. Its script replays recorded numbers and does no learning."""
+
+import json
+import re
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neurosim.errors import DivergenceError, InputError
+from neurosim.explain.derivation import Derivation
+from neurosim.explain.explainer import Explainer
+from neurosim.explain.history import MOST_FOLLOWED, History
+from neurosim.explain.replay import reenact
+from neurosim.explain.values import State
+from neurosim.model.network import Network
+from neurosim.model.scheduler import Pass
+from neurosim.model.unit import Parameter, Unit
+from neurosim.reports.conventions import conventions
+from neurosim.reports.formats import html_writer
+from neurosim.reports.pictures.answer_plots import class_colours, shades
+from neurosim.reports.pictures.network_picture import Painter, as_svg, attributes
+from neurosim.reports.pictures.sampling import Probe
+from neurosim.reports.tables import state_tables
+from neurosim.training.story import Entry
+
+MOST_PASSES = 4
+STEPS_BUDGET = 700_000
+"""Characters of working, after which the page ends with the update in hand."""
+MOST_MOMENTS = 40
+GRID = 36
+
+
+def check_size(network: Network) -> None:
+    if len(network.parameters()) > MOST_FOLLOWED:
+        raise InputError(
+            f"a page is for networks of up to {MOST_FOLLOWED} weights and biases. "
+            "Export a picture (.svg) or a worked solution (.tex) of this one."
+        )
+
+
+class Page:
+    def __init__(self, state: State, first: Pass, digits: int) -> None:
+        """`state` is of a copy, which is taken through the passes that begin with `first`."""
+        state.scheduler.configure(first.settings)
+        state.scheduler.load(first.weights)
+        self._passes = self._serial = 0
+        self._unshown: set[int] = set()
+        self.state, self.digits = state, digits
+        self.painter = Painter(state.notation, digits, state.trainer.settings.biases != "none")
+        self.start = self.painter.scene()
+        self.conventions = conventions(state).text
+        self._shown = attributes(self.start)
+        self._ids: dict[tuple[str, ...], str] = {}
+        diagram = self.painter.diagram
+        for n, node in enumerate(diagram.nodes):
+            self._ids |= {(unit.name,): f"u{n}" for unit in node.units}
+        for n, link in enumerate(diagram.links):
+            self._ids |= {(w.source.name, w.unit.name): f"w{n}" for w in link.weights if w.source}
+        self.frames: list[dict[str, Any]] = [self._frame("The starting weights", None, 0)]
+        self.training: dict[str, Any] | None = None
+
+    def record_updates(self, entries: list[Entry]) -> None:
+        """Of a long batch, only the first rows and the last are shown."""
+        self._unshown = {row.serial for entry in entries for row in entry.update.passes[2:-1]}
+        for _ in reenact(self.state.scheduler, self, entries):
+            if len(json.dumps(self.frames)) > STEPS_BUDGET / 2:
+                return
+
+    def record_looks(self, passes: list[Pass]) -> None:
+        for row in passes:
+            self.state.scheduler.configure(row.settings)
+            self.state.scheduler.load(row.weights)
+            self.present(row, row.x)
+            self.finish()
+
+    def assign(self, parameter: Parameter, value: float) -> None:
+        parameter.value = value
+
+    def present(self, row: Pass, x: Sequence[float]) -> None:
+        self._passes, self._serial = self._passes + 1, row.serial
+        self.state.scheduler.start_forward(x, row.d, row.number)
+
+    def finish(self) -> None:
+        scheduler = self.state.scheduler
+        row = scheduler.last and scheduler.last.number
+        where = f"row {row}" if row else "the row given"
+        where = f"update {scheduler.updates + 1}" if scheduler.phase == "update" else where
+        title = f"{str(scheduler.phase).capitalize()}, {where}"
+        while scheduler.waiting:
+            unit = scheduler.advance()
+            if unit.set != "I" and self._serial not in self._unshown:
+                self.frames.append(self._frame(f"{title}: {unit.name}", unit, self._passes))
+
+    def _changes(self, now: dict[str, dict[str, str]], before: dict[str, dict[str, str]]) -> Any:
+        return {id: values for id, values in now.items() if values != before[id]}
+
+    def _frame(self, title: str, unit: Unit | None, number: int) -> dict[str, Any]:
+        state, phase = self.state, self.state.scheduler.phase
+        lines = Explainer(state).at_unit(phase or "", unit.name, whole=True) if unit else []
+        now = attributes(self.painter.scene(state.scheduler.last))
+        changes, self._shown = self._changes(now, self._shown), now
+        table = state_tables.units if phase in ("forward", "backward") else state_tables.weights
+        # The picture beside it already shows who feeds whom.
+        narrow = table(state, "all").without(
+            "set", "Pre(u)", state.notation.symbol("x"), "from", "to"
+        )
+        return {
+            "title": title,
+            "phase": phase,
+            "pass": number,
+            "unit": unit and self._ids[unit.name,],
+            "steps": [self._step(line) for line in lines if isinstance(line, Derivation)],
+            "changes": changes,
+            "table": html_writer.HtmlWriter(self.digits).block(narrow),
+        }
+
+    def _step(self, step: Derivation) -> dict[str, Any]:
+        general, subject, sides = html_writer.HtmlPrinter(self.state.notation, self.digits).lines(
+            step
+        )
+        return {
+            "about": self._ids.get(step.subject.quantity.units),
+            "general": general,
+            "subject": subject,
+            "name": self.state.notation.name(step.subject.quantity),
+            "sides": sides,
+            "value": step.subject.value,
+        }
+
+    def record_training(self, history: History) -> None:
+        """`history` is of another simulation, whose weights this moves back through its trail."""
+        trainer, trail = history.state.trainer, history.trail
+        chosen = sorted({round(n) for n in np.linspace(0, len(trail) - 1, MOST_MOMENTS)})
+        by_epoch = trail[-1].epoch >= 20
+        probe, base = Probe(trainer), attributes(self.start)
+        self.training = {"unit": "epoch" if by_epoch else "update", "moments": []}
+        axes = [] if trainer.network.context or len(probe.varying) > 2 else probe.varying
+        spans = [probe.span(axis, GRID if axes[1:] else 80) for axis in axes]
+        sets = [name for name in ("train", "validation") if name in trainer.data.sets]
+        for point in (trail[n] for n in chosen):
+            trainer.restore(point.weights)
+            try:
+                errors = {name: trainer.score(name).score("E") for name in sets}
+            except DivergenceError:
+                break  # A run that blows up is shown as far as it has numbers.
+            moment = {
+                "at": point.epoch if by_epoch else point.updates,
+                "errors": errors,
+                "changes": self._changes(
+                    attributes(self.painter.scene(weights=point.weights)), base
+                ),
+            }
+            if len(axes) == 2:
+                winner, margin = shades(probe, probe.over(axes, spans))
+                moment["grid"] = (10 * winner + np.round(9 * margin)).astype(int).ravel().tolist()
+            elif axes:
+                moment["curves"] = probe.over(axes, spans).T[:8].round(3).tolist()
+            self.training["moments"].append(moment)
+        if axes:
+            self.training["data"] = _data(probe, axes, spans)
+
+    def html(self, title: str, say: list[str]) -> str:
+        folder = Path(__file__).parent
+        names = {id: " → ".join(units) for units, id in reversed(self._ids.items())}
+        data: dict[str, Any] = {
+            "frames": self.frames,
+            "training": self.training,
+            "start": attributes(self.start),
+        }
+        data |= {"names": names, "digits": self.digits}
+        parts = {
+            "title": escape(title),
+            "conventions": escape(self.conventions),
+            "lesson": "".join(f"<p>{escape(text)}</p>" for text in say),
+            "network": as_svg(self.start),
+            "style": (folder / "page.css").read_text("utf-8") + html_writer.MATHS_STYLE,
+            "script": (folder / "page.js").read_text("utf-8"),
+            # Nothing inside the data may look like the end of its script element.
+            "data": json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace(
+                "<", "\\u003c"
+            ),
+        }
+        template = (folder / "page.html").read_text("utf-8")
+        return re.sub(r"\{\{(\w+)\}\}", lambda found: parts[found[1]], template)
+
+
+def _data(probe: Probe, axes: list[Any], spans: list[Any]) -> dict[str, Any]:
+    """The rows, placed from 0 to 1 across the plot."""
+    every = -(-len(probe.x) // 300)
+    places = [
+        (probe.x[::every, a.index] - s[0]) / np.ptp(s) for a, s in zip(axes, spans, strict=True)
+    ]
+    third = probe.classes(probe.d[::every]) if len(axes) == 2 else probe.d[::every, 0]
+    classes = probe.class_names if len(axes) == 2 else [axis.name for axis in probe.outputs[:8]]
+    return {
+        "axes": [axis.name for axis in axes],
+        "points": np.column_stack([*places, third]).round(3).tolist(),
+        "classes": classes,
+        "colours": class_colours(len(classes)),
+        "side": GRID,
+    }

@@ -1,0 +1,198 @@
+"""Tables of the network as it stands: units, weights, matrices, the schedule."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Literal
+
+from neurosim.errors import counted, listed
+from neurosim.explain.quantity import Quantity
+from neurosim.explain.values import State
+from neurosim.model.unit import Parameter, Unit
+from neurosim.reports.blocks import Block, Cell, Table, grouped
+
+MOST_UNITS = 40
+MOST_WEIGHTS = 150
+Named = Sequence[str] | Literal["all"] | None
+STALE = "The weights have moved since this pass"
+
+
+def _when(state: State) -> str:
+    scheduler, number = state.scheduler, state.trainer.row_number
+    if scheduler.last is None:
+        return "before any pass"
+    row = f" (row {number})" if number else ""
+    if scheduler.waiting:
+        return f"during the {scheduler.phase} phase{row}, with {scheduler.waiting[0].name} next"
+    if scheduler.phase == "update":
+        return f"after update {scheduler.updates:,}{row}"
+    return f"after the {scheduler.phase} phase{row}"
+
+
+def _chosen(state: State, named: Named) -> list[Unit]:
+    if named is None or named == "all":
+        return state.scheduler.order
+    return [state.network[name] for name in named]
+
+
+def _layer_name(layer: list[Unit]) -> str:
+    return layer[0].name if len(layer) == 1 else f"{layer[0].name} … {layer[-1].name}"
+
+
+def _summary(title: str, columns: list[str], rows: list[list[Cell]], what: str) -> Table:
+    note = f"This is a summary. Name units to see them, as in `show: {{{what}: [h1, h2]}}`."
+    brief = [*range(10), *range(len(rows) - 10, len(rows))] if len(rows) > MOST_UNITS else None
+    return Table(title, columns, rows, note, brief=brief)
+
+
+def _spread(values: Sequence[float | None]) -> list[Cell]:
+    known = [value for value in values if value is not None]
+    return [min(known), fmean(known), max(known)] if known else [None] * 3
+
+
+def _mean_size(values: Sequence[float | None]) -> Cell:
+    return _spread([None if value is None else abs(value) for value in values])[1]
+
+
+def units(state: State, named: Named = None) -> Table:
+    title, symbol = f"Units {_when(state)}", state.notation.symbol
+    if named is None and len(state.network) > MOST_UNITS:
+        y = symbol("y")
+        columns = ["units", "set", "count", f"min {y}", f"mean {y}", f"max {y}"]
+        summary: list[list[Cell]] = [
+            [
+                _layer_name(layer),
+                layer[0].set,
+                len(layer),
+                *_spread([unit.y for unit in layer]),
+                _mean_size([unit.delta for unit in layer]),
+            ]
+            for layer in state.network.layers()
+        ]
+        return _summary(title, [*columns, f"mean |{symbol('delta')}|"], summary, "units")
+
+    stale = state.scheduler.stale
+    symbols = ["x", "z", "b", "s", "y", "d", "delta"]
+    rows: list[list[Cell]] = []
+    for unit in _chosen(state, named):
+        row: list[Cell] = [unit.name, unit.set, list(unit.pre)]
+        for name in symbols:
+            quantity = Quantity(name, (unit.name,), "old" if name == "b" and stale else "")
+            row.append(state.peek(quantity) if unit.set != "I" or name in "xy" else None)
+        rows.append(row)
+    headings = [("old " if name == "b" and stale else "") + symbol(name) for name in symbols]
+    note = f"{STALE}: these are the values from before they did." if stale else ""
+    return Table(title, ["unit", "set", "Pre(u)", *headings], rows, note)
+
+
+def weights(state: State, named: Named = None) -> Table:
+    scheduler, notation = state.scheduler, state.notation
+    title, W = f"Weights {_when(state)}", notation.symbol("W")
+    gradient = f"d{notation.symbol('E')}/d{W}"
+
+    def into(chosen: list[Unit]) -> list[Parameter]:
+        has_bias = scheduler.settings.biases != "none"
+        learners = (unit for unit in chosen if unit.set != "I")
+        return [w for unit in learners for w in unit.incoming + [unit.bias] * has_bias]
+
+    if named is None and len(scheduler.parameters) > MOST_WEIGHTS:
+        columns = ["into", "count", f"min {W}", f"mean {W}", f"max {W}", f"mean |{gradient}|"]
+        summary: list[list[Cell]] = [
+            [
+                _layer_name(layer),
+                len(group),
+                *_spread([w.value for w in group]),
+                _mean_size([w.gradient for w in group]),
+                _mean_size([w.change for w in group]),
+            ]
+            for layer in state.network.layers()
+            if (group := into(layer))
+        ]
+        return _summary(title, [*columns, f"mean |Δ{W}|"], summary, "weights")
+
+    shown, stale = into(_chosen(state, named)), scheduler.stale
+    waiting = set(scheduler.waiting if scheduler.phase == "update" else ())
+    updating = scheduler.phase == "update"
+    batch = scheduler.rows_gathered or (scheduler.rows_applied if updating else 0)
+    table: dict[str, Sequence[Cell]] = {"weight": [notation.name(Quantity.of(w)) for w in shown]}
+    if any(notation.label(Quantity.of(w)) for w in shown):
+        table["from"] = [w.source.name if w.source else "" for w in shown]
+        table["to"] = [w.unit.name for w in shown]
+    values = [w.value for w in shown]
+    if stale and scheduler.last:
+        table[f"old {W}"] = [scheduler.last.weights[w.index] for w in shown]
+    else:
+        table[W] = values
+    if scheduler.settings.rule == "backprop":
+        table[gradient] = [w.gradient for w in shown]
+        if batch > 1:
+            table[f"sum over {batch} rows"] = [w.gathered for w in shown]
+    earlier = scheduler.updates and not updating
+    table[f"{'last ' if earlier else ''}Δ{W}"] = [
+        None if w.unit in waiting else w.change for w in shown
+    ]
+    if stale:
+        table[W] = values
+    note = f"{STALE}, which used old {W}. {W} is the present value." if stale else ""
+    if updating and scheduler.last and not scheduler.last.gathered:
+        note += f" Δ{W} comes from earlier rows: this one had no backward phase."
+    return Table(title, list(table), [list(row) for row in zip(*table.values(), strict=True)], note)
+
+
+def matrices(state: State, named: Named = None) -> Block:
+    if named is None and len(state.scheduler.parameters) > 4 * MOST_WEIGHTS:
+        return weights(state)
+    chosen, tables = set(_chosen(state, named)), []
+    for layer in state.network.layers():
+        if layer := [unit for unit in layer if unit in chosen and unit.set != "I"]:
+            pres = [unit.pre for unit in layer]
+            senders = list(dict.fromkeys(name for pre in pres for name in pre))
+            rows: list[list[Cell]] = [
+                [unit.name, *map(pre.get, senders), unit.b]
+                for unit, pre in zip(layer, pres, strict=True)
+            ]
+            title = f"Weights into {_layer_name(layer)}, a row for each receiving unit"
+            bias = f"({state.notation.symbol('b')})"
+            tables.append(Table(title, ["to \\ from", *senders, bias], rows))
+    return grouped(tables)
+
+
+def schedule(state: State) -> Table:
+    scheduler = state.scheduler
+    backward = {unit: n for n, unit in enumerate(reversed(scheduler.learners), start=1)}
+    upcoming = scheduler.waiting[0] if scheduler.waiting else None
+    rows: list[list[Cell]] = [
+        [
+            *[unit.name, unit.set, "" if unit.set == "I" else str(unit.activation)],
+            *[number, backward.get(unit), list(unit.pre), list(unit.suc)],
+            scheduler.phase if unit is upcoming else "",
+        ]
+        for number, unit in enumerate(scheduler.order, start=1)
+    ]
+    columns = ["unit", "set", "activation", "forward", "backward", "Pre(u)", "Suc(u)", "next"]
+    brief = range(MOST_UNITS) if len(rows) > MOST_UNITS else None
+    title = f"The order in which {counted(len(rows), 'unit')} are visited"
+    return Table(title, columns, rows, brief=brief)
+
+
+def quantities(state: State, wanted: list[Quantity]) -> Table:
+    wanted = [each for quantity in wanted for each in _one_by_one(state, quantity)]
+    rows: list[list[Cell]] = [[state.notation.name(q), state.value(q)] for q in wanted]
+    return Table(f"Values {_when(state)}", ["quantity", "value"], rows, stale_note(state, wanted))
+
+
+def _one_by_one(state: State, quantity: Quantity) -> list[Quantity]:
+    """A long x[u] would be cut short in one cell."""
+    pre = state.network[quantity.units[0]].pre if quantity.symbol == "x" else {}
+    return [Quantity("X", (v, *quantity.units)) for v in pre] if len(pre) > 6 else [quantity]
+
+
+def stale_note(state: State, shown: list[Quantity]) -> str:
+    """Say which of `shown` were computed with weights that have since moved."""
+    old = [
+        state.notation.name(q)
+        for q in shown
+        if q.phase in ("forward", "backward") and q.form != "old" and q.symbol != "row"
+    ]
+    if not old or not state.scheduler.stale:
+        return ""
+    return f"From the last pass, before the weights moved: {listed(old, 6)}."

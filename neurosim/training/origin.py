@@ -1,0 +1,97 @@
+"""How a simulation began, so that it can begin again with another seed, shape or settings."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from neurosim.data.loading import dataset_for
+from neurosim.data.rows import Dataset
+from neurosim.errors import InputError
+from neurosim.model.network import Network
+from neurosim.model.settings import Settings
+from neurosim.training.evaluation import EngineName
+from neurosim.training.initialise import Init, initialise
+from neurosim.training.moves import Address
+from neurosim.training.trainer import Trainer
+from neurosim.validation import validated
+
+SHAPE_KEYS = "hidden", "activation", "folds"
+Builder = Callable[[int, Mapping[str, Any]], tuple[Network, Dataset]]
+"""From a seed and changes of shape to a network whose random weights are not drawn yet."""
+
+
+@dataclass
+class Copier:
+    """The builder for a network that was made by hand or loaded."""
+
+    network: Network
+    weights: list[float]
+    data: Dataset
+    redraws: bool = False
+    """Whether to forget the values that were not given, though they may have been learnt."""
+
+    def __call__(self, seed: int, shape: Mapping[str, Any]) -> tuple[Network, Dataset]:
+        if other := shape.keys() - {"folds"}:
+            raise InputError(f"varying {min(other)} needs a scenario with `layers`.", min(other))
+        network = self.network.copy()
+        for parameter, value in zip(network.parameters(), self.weights, strict=True):
+            parameter.value = math.nan if self.redraws and not parameter.given else value
+        if self.data.spec is None and not shape:
+            return network, self.data
+        fixed = None if self.data.fitted_here else self.data.encoding
+        data = dataset_for(network, self.data.respecified(shape), seed, Path(), fixed)
+        data.check_fits(network)
+        return network, data
+
+
+@dataclass(frozen=True)
+class Origin:
+    build: Builder
+    settings: Settings
+    init: Init
+    init_biases: Init
+    values: Mapping[Address, float] = field(default_factory=dict)
+    """The weights and biases that have been `set` since the start."""
+
+    def redrawing(self) -> "Origin":
+        """For runs whose point is to start from other random weights."""
+        if isinstance(self.build, Copier):
+            return replace(self, build=replace(self.build, redraws=True))
+        return self
+
+    def varied(self, changes: Mapping[str, Any]) -> "Origin":
+        """`changes` are learning keys and init. Any SHAPE_KEYS are left for `trainer`."""
+        keys = {k: v for k, v in changes.items() if k not in (*SHAPE_KEYS, "init")}
+        init = validated(Init, changes["init"]) if "init" in changes else self.init
+        return replace(self, settings=validated(Settings, vars(self.settings) | keys), init=init)
+
+    def trainer(self, seed: int, changes: Mapping[str, Any], engine: EngineName) -> Trainer:
+        network, data = self.build(seed, {k: v for k, v in changes.items() if k in SHAPE_KEYS})
+        initialise(network.parameters(), self.init, self.init_biases, seed)
+        trainer = Trainer(network, self.settings, data, seed, engine)
+        trainer.check_rows(data.train, trainer.settings)
+        for each in (trainer, *trainer.folds):
+            self._amend(each)
+        return trainer
+
+    def redraw(self, trainer: Trainer, seed: int) -> list[float]:
+        """Give one of its trainers the starting values of another seed, and return them."""
+        for parameter in trainer.scheduler.parameters:
+            parameter.value = parameter.value if parameter.given else math.nan
+        initialise(trainer.scheduler.parameters, self.init, self.init_biases, seed)
+        self._amend(trainer)
+        return trainer.scheduler.weights()
+
+    def _amend(self, trainer: Trainer) -> None:
+        """A network of another shape may lack some of the weights that were set."""
+        network, graph = trainer.network, trainer.network.graph
+        values = {
+            network.parameter(*at): value
+            for at, value in self.values.items()
+            if (graph.has_edge(*at) if len(at) == 2 else at[0] in network)
+            and (len(at) == 2 or trainer.settings.biases != "none")
+        }
+        trainer.apply_bias_policy()
+        trainer.assign(values)

@@ -1,0 +1,65 @@
+"""One small network from many seeds at once, each in its own lane of the kernel's vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neurosim.engines.lowering import Lowering
+from neurosim.engines.machine import Machine
+from neurosim.training.compiled_engine import WORK_AT_A_TIME
+from neurosim.training.initialise import shuffle_state
+from neurosim.training.origin import Origin
+from neurosim.training.progress import Watch
+from neurosim.training.sweep import Run
+from neurosim.training.train_loop import Plan
+from neurosim.training.trainer import Trainer
+
+
+def run_side_by_side(
+    trainer: Trainer, plan: Plan, seeds: Sequence[int], origin: Origin, watch: Watch
+) -> list[Run]:
+    """`trainer` is a fresh one, and only lends its network and rows."""
+    rows, lowering = trainer.data.train, Lowering(trainer.scheduler, "networks")
+    machine, count = Machine(lowering, trainer.evaluator, rows), len(seeds)
+    W, (_, errors, goals) = machine.by_parameter("W"), machine.errors
+    W[lowering.addresses, :count] = np.transpose([origin.redraw(trainer, seed) for seed in seeds])
+    if trainer.settings.shuffle:
+        machine.memory.shuffle_state[:count] = [shuffle_state(seed) for seed in seeds]
+    if trainer.settings.optimizer == "rprop":
+        machine.by_parameter("first")[:] = trainer.settings.rate
+    machine.aim_for(plan.until, count)
+
+    runs = [Run(seed, "count", plan.count) for seed in seeds]
+    stopped: dict[int, tuple[int, float, np.ndarray]] = {}
+    curves, epoch, due = {}, 0, plan.next_record(0)
+    most = max(WORK_AT_A_TIME // (len(W) * machine.networks * len(rows)), 1)
+    while epoch < plan.count and len(stopped) < count and not watch.interrupted:
+        machine.run(min(due - epoch, most) * len(rows))
+        epoch = int(machine.progress["epochs"][0])
+        # A network that has reached its goal runs on with the rest, but is taken as it was here.
+        for lane in np.flatnonzero(errors <= goals).tolist() if plan.until is not None else ():
+            stopped[lane], goals[lane] = (epoch, float(errors[lane]), W[:, lane].copy()), -np.inf
+        if epoch == due:
+            curves[epoch], due = errors.copy(), plan.next_record(epoch)
+
+    finite = machine.finite()
+    for lane, (_, _, weights) in stopped.items():
+        W[:, lane], finite[lane] = weights, True
+    scorer = Machine(lowering, trainer.evaluator, rows, machine.memory.W)
+    scorer.run(len(rows))
+    columns = np.array(list(curves.values())).reshape(-1, machine.networks).T.tolist()
+    for lane, run in enumerate(runs):
+        run.curve = dict(zip(curves, zip(columns[lane]), strict=True))
+        tally = scorer.tally(last=True, network=lane)
+        if lane in stopped:
+            done, error, _ = stopped[lane]
+            run.curve = {at: point for at, point in run.curve.items() if at < done} | {
+                done: [error]
+            }
+            run.stop, run.done = "until", done
+        if finite[lane] and np.isfinite(tally.E):
+            run.score("train", tally)
+        else:
+            run.curve = {at: point for at, point in run.curve.items() if np.isfinite(point[0])}
+            run.stop, run.done = "diverged", None
+    return runs
