@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from neurosim.errors import (
     DivergenceError,
+    DomainError,
     ExpectationError,
     InputError,
     NeurosimError,
@@ -13,7 +14,7 @@ from neurosim.errors import (
 )
 
 if TYPE_CHECKING:
-    from neurosim.model.network import Network
+    from neurosim.building.network import Network
     from neurosim.model.unit import Unit
     from neurosim.scenario.exercises import exercise
     from neurosim.scenario.exporting import export
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "DivergenceError",
+    "DomainError",
     "ExpectationError",
     "InputError",
     "Network",
@@ -41,7 +43,7 @@ __all__ = [
 
 # Imported on first use: pytest loads this package in every project, through the plugin.
 _HOMES = {
-    "Network": "model.network",
+    "Network": "building.network",
     "Unit": "model.unit",
     "Simulation": "simulation",
     "exercise": "scenario.exercises",

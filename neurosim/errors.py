@@ -1,5 +1,6 @@
 """The error types, and the wording that they share."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -43,6 +44,12 @@ class DivergenceError(NeurosimError):
     """Whether the message says yet where it happened, and why."""
 
 
+class DomainError(DivergenceError, InputError):
+    """An equation has no value for its operands, as with ln of a negative number."""
+
+    exit_status = 2
+
+
 class ExpectationError(NeurosimError, AssertionError):
     """An `expect` or `gradcheck` step did not hold."""
 
@@ -63,6 +70,17 @@ def within(*keys: Key) -> Iterator[None]:
     except NeurosimError as error:
         error.at = (*keys, *error.at)
         raise
+
+
+def finite(value: Any, what: object) -> float:
+    """`value` as a float, refusing what no unit could compute with."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{what} must be a finite number, such as 0.5, not {value!r}.")
+    return number
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:
@@ -90,6 +108,17 @@ _ELSEWHERE = {
     "mean_squared": ("mse",),
     "sigmoid": ("logistic",),
     "linear": ("identity", "none"),
+    "ln": ("log",),
+    "silu": ("swish",),
+    "multiply": ("product", "mul", "times", "*"),
+    "add": ("sum", "plus", "+"),
+    "subtract": ("minus", "sub", "-"),
+    "divide": ("div", "/"),
+    "mean": ("average", "avg"),
+    "epsilon": ("eps",),
+    "decay": ("rho", "alpha"),
+    "frozen": ("freeze", "fixed"),
+    "clip": ("clipnorm", "max_norm"),
     "batch": ("batch_size",),
     "l2": ("weight_decay", "decay"),
     "epochs": ("iterations",),

@@ -8,38 +8,37 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from neurosim.building import model_file
+from neurosim.building.network import Network
 from neurosim.data.loading import dataset_for
 from neurosim.data.rows import Dataset, Row, Rows, RowSpec
 from neurosim.errors import (
     DivergenceError,
-    ExpectationError,
     InputError,
     OrderError,
     counted,
-    listed,
     unknown,
     within,
 )
 from neurosim.explain.changes import LEARNING_KEYS, read_changes
 from neurosim.explain.expectation import Expectation
 from neurosim.explain.history import History, observe
-from neurosim.explain.notation import Notation
+from neurosim.explain.notation import Notation, split
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State, Value
 from neurosim.files import write_whole
-from neurosim.model.network import Network
+from neurosim.model.learners import part_biases
 from neurosim.model.settings import Settings
+from neurosim.model.structure import check_whole, connections_of, parameters_of, weights_of
 from neurosim.model.unit import Unit
 from neurosim.reports import show_step
 from neurosim.reports.blocks import Block, Picture, Table, Text
 from neurosim.reports.conventions import conventions
-from neurosim.reports.numbers import number
 from neurosim.reports.tables import data_tables, run_tables, sweep_tables
 from neurosim.seals import MODEL
 from neurosim.training import moves, train_loop
 from neurosim.training.evaluation import EngineName
 from neurosim.training.gradcheck import gradcheck
-from neurosim.training.initialise import Init, forget_untouched, initialise
+from neurosim.training.initialise import Init, forget_drawn, initialise
 from neurosim.training.journal import Journal
 from neurosim.training.origin import Builder, Copier, Origin
 from neurosim.training.story import NO_LIMIT, Limit, Story
@@ -88,6 +87,8 @@ class Simulation:
         self.engine = engine
         self.report: list[Block] = []
         """What a scenario's steps have shown."""
+        with within("network"):
+            check_whole(network)
         self.notation = Notation(network, notation or {}, labels or {})
         with within("data"):
             self.data = dataset_for(network, data, self.seed)
@@ -99,13 +100,16 @@ class Simulation:
             validated(Init, "glorot" if init is None else init),
             validated(Init, init_biases or 0),
         )
-        if (seed, init, init_biases) != (None, None, None):
-            forget_untouched(network)
-        parameters = network.parameters()
-        copier = Copier(network, [parameter.value for parameter in parameters], self.data)
-        self._origin = Origin(builder or copier, settings, *inits)
+        part_biases(network)
+        parameters = parameters_of(network)
+        # An earlier draw is taken back, unless something has been learnt or set since.
+        if (seed, init, init_biases) != (None, None, None) and network.drawn == weights_of(network):
+            forget_drawn(parameters)
+        self._origin = Origin(
+            builder or Copier(network, weights_of(network), self.data), settings, *inits
+        )
         drew = initialise(parameters, *inits, self.seed)
-        self._first_weights = [parameter.value for parameter in parameters]
+        self._first_weights = weights_of(network)
         self._size = len(network), network.connections
         self._start(Journal())
         if drew:
@@ -115,8 +119,9 @@ class Simulation:
         self.trainer.warn_of_targets(self.data.train)
 
     def _trainer_at_the_start(self, network: Network, data: Dataset, engine: EngineName) -> Trainer:
-        for parameter, value in zip(network.parameters(), self._first_weights, strict=True):
-            parameter.value = value
+        part_biases(network)
+        for connection, value in zip(connections_of(network), self._first_weights, strict=True):
+            connection.parameter.value = value
         return Trainer(network, self._origin.settings, data, self.seed, engine)
 
     def _start(self, journal: Journal, before: History | None = None) -> None:
@@ -124,7 +129,7 @@ class Simulation:
         self._history = History(State(self._trainer, self.notation), before)
         self._journal = journal
         self._claim = self.network.driver = object()
-        self.network.edited.clear()
+        self.network.assigned_b.clear()
 
     def _require_size(self) -> None:
         if self._size != (len(self.network), self.network.connections):
@@ -137,12 +142,12 @@ class Simulation:
                 "another Simulation has taken over this network, whose units can hold the state "
                 "of only one. Give each its own: Simulation(net.copy(), …)."
             )
-        if edited := self.network.edited:
+        if assigned := self.network.assigned_b:
             # Assigning to a unit's b is a `set`, with the same checks and the same record.
-            values = {bias.address: bias.value for bias in edited}
-            for bias, old in edited.items():
-                bias.value = old
-            edited.clear()
+            values: dict[tuple[str, ...], float] = {(unit.name,): unit.b for unit in assigned}
+            for unit, old in reversed(assigned.items()):
+                unit.b = old
+            assigned.clear()
             self._by_hand(moves.Set(values=values))
 
     @property
@@ -198,20 +203,31 @@ class Simulation:
         self.play(move)
         self._journal.depart_from_script()
 
-    def checked_row(self, x: Any, d: Any, settings: Settings) -> Row:
-        row = validated(RowSpec, {"x": x, "d": d}).fitted(self.network)
-        self.trainer.check_rows(Rows.of([row]), settings)
-        return row
-
-    def forward(self, row: int | None = None, *, x: Any = None, d: Any = None) -> None:
-        """Present the next row, the row with this number (from 1), or inputs x and targets d."""
+    def checked_forward(
+        self, row: int | None, x: Any, d: Any, dropped: Any, settings: Settings
+    ) -> moves.Forward:
+        if dropped is not None:
+            with within("dropped"):
+                dropped = validated(
+                    tuple[str, ...], split(dropped) if isinstance(dropped, str) else dropped
+                )
+            self.trainer.check_dropped(dropped)
         if isinstance(row, int | None) and x is None and d is None:
-            chosen: Row | int | None = row
-        elif row is None:
-            chosen = self.checked_row(x, d, self.settings)
-        else:
+            return moves.Forward(row, dropped)
+        if row is not None:
             raise InputError("forward takes a row's number, or x=[…] and d=[…].")
-        self._by_hand(moves.Forward(chosen))
+        given = validated(RowSpec, {"x": [] if x is None else x, "d": d}).fitted(self.network)
+        self.trainer.check_rows(Rows.of([given]), settings)
+        return moves.Forward(given, dropped)
+
+    def forward(
+        self, row: int | None = None, *, x: Any = None, d: Any = None, dropped: Any = None
+    ) -> None:
+        """Present the next row, the row with this number (from 1), or inputs x and targets d.
+
+        `dropped` names the hidden units that dropout leaves out, in place of a random draw.
+        """
+        self._by_hand(self.checked_forward(row, x, d, dropped, self.settings))
 
     def backward(self) -> None:
         """Send the error signals back, and gather the gradients."""
@@ -252,6 +268,15 @@ class Simulation:
         """A sweep that has been checked but not run, and what its curves record."""
         settings = settings or self.settings
         origin = replace(self._origin, settings=settings, values=dict(self._journal.values_set))
+        if isinstance(keys, dict) and isinstance(vary := keys.get("vary"), dict):
+            with within("vary"):
+                read = self.notation.learning_keys
+                named = {
+                    key: [read({key: each})[key] for each in vary[key]]
+                    for key in vary.keys() & {"frozen", "only"}
+                    if isinstance(vary[key], list | tuple)
+                }
+            keys = keys | {"vary": vary | named}
         sweep = Sweep(keys, origin, self.seed, self.engine)
         with within("record"):
             return sweep, self.notation.read_all(sweep.keys.record or []) or [Quantity("epoch.E")]
@@ -346,23 +371,13 @@ class Simulation:
     def expect(self, values: Mapping[str, Any]) -> Table:
         """Raises ExpectationError unless each quantity has its value."""
         expected = [Expectation.read(name, raw, self.notation) for name, raw in values.items()]
-        return _passed(run_tables.expectations(self.state, expected))
+        return run_tables.expectations(self.state, expected)
 
     def gradcheck(self) -> Table:
         """Compare the gradients for the last row, or else the first, with central differences."""
         row = self.trainer.row_in_hand("gradcheck")
-        checks = gradcheck(self.network, self.settings, row, self.seed)
-        return _passed(run_tables.gradient_checks(self.state, checks))
-
-
-def _passed(table: Table) -> Table:
-    """Its columns are the quantity, its value, what was expected, and the verdict."""
-    wrong = [list(row.values()) for row in table.records() if row["verdict"] == "WRONG"]
-    if wrong:
-        lines = (
-            f"{name} is {number(value, 10)}, expected {want}" for name, value, want, _ in wrong
+        last = self.trainer.scheduler.last
+        checks = gradcheck(
+            self.network, self.settings, row, last.dropped if last else None, self.seed
         )
-        error = ExpectationError(f"{listed(lines, 5)}.")
-        error.evidence = table
-        raise error
-    return table
+        return run_tables.gradient_checks(self.state, checks)

@@ -10,8 +10,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from neurosim.building.layers import layered
+from neurosim.building.network import Network
+from neurosim.data.classes import classes_of
 from neurosim.errors import InputError
-from neurosim.model.network import Network
 from neurosim.simulation import Simulation
 
 
@@ -25,7 +26,7 @@ class _Estimator(BaseEstimator):
         epochs: int = 200,
         rate: float = 0.01,
         batch: int | str = 32,
-        optimizer: str = "adam",
+        optimizer: Any = "adam",
         momentum: float = 0.0,
         l2: float = 0.0001,
         engine: Any = "auto",
@@ -37,7 +38,8 @@ class _Estimator(BaseEstimator):
 
     def _learn(self, X: Any, d: Any, output: str, loss: str) -> Self:
         hidden = [int(size) for size in np.atleast_1d(self.hidden) if size]
-        network = layered([X.shape[1], *hidden, d.shape[1]], None, None, self.activation, output)
+        sizes = [X.shape[1], *hidden, d.shape[1]]
+        network = Network.of(layered(sizes, None, None, self.activation, output))
         keys = {key: getattr(self, key) for key in ("rate", "batch", "optimizer", "momentum", "l2")}
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         sim = Simulation(
@@ -74,7 +76,7 @@ class NeurosimClassifier(ClassifierMixin, _Estimator):
         return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
 
     def predict(self, X: Any) -> Any:
-        places = self.predict_proba(X).argmax(axis=1)
+        places = classes_of(self.predict_proba(X), [])
         return self.classes_[places]
 
 

@@ -8,11 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from neurosim.building.layers import layered
+from neurosim.building.network import Network
 from neurosim.errors import ExpectationError
 from neurosim.explain.quantity import Quantity
 from neurosim.marking.calculations import Key
 from neurosim.marking.marker import Marked, Marker, limit_for
 from neurosim.marking.mistakes import SLIP
+from neurosim.model.structure import connections_of
 from neurosim.reports.numbers import number
 from neurosim.simulation import Simulation
 
@@ -51,7 +53,7 @@ def check_backprop(
         )
         if output_activation == "softmax" and shape[-1] == 1:
             continue
-        network = layered(shape, weights, biases, activation, output_activation)
+        network = Network.of(layered(shape, weights, biases, activation, output_activation))
         keys = {"rate": round(random.uniform(0.2, 0.8), 2), **learning}
         sim = Simulation(network, [{"x": x, "d": d}], **keys)
         try:
@@ -89,9 +91,9 @@ def _marked(
     form = "gradient" if returns == "gradients" else ""
     values = np.concatenate([matrix.ravel() for matrix in layers])
     answers = {
-        Key(Quantity.of(w, form), new=not form): Decimal(f"{value:.7f}")
-        for w, value in zip(sim.network.parameters(), values, strict=True)
-        if w.source or sim.settings.biases != "none"
+        Key(Quantity.at(w, form), new=not form): Decimal(f"{value:.7f}")
+        for w, value in zip(connections_of(sim.network), values, strict=True)
+        if w.source or sim.settings.has_biases
     }
     marker = Marker(
         sim.story(1, limit_for(sim.network)).go_on(1), answers, sim.notation, sim.data.train

@@ -11,7 +11,7 @@ import pytest
 from reference import OUTPUTS_AND_LOSSES, random_case
 
 import neurosim
-from neurosim.training import compiled_engine
+from neurosim.engines import scorer
 
 ENGINES = "objects", "compiled"
 
@@ -24,7 +24,7 @@ def whole_state(sim):
     numbers += [*scheduler.last.weights, sim["E"], sim["train.E"], sim["train.accuracy"]]
     for unit in sim.network:
         numbers += [*np.ravel(unit.x), unit.z, unit.s, unit.y, unit.d, unit.e, unit.delta]
-    for w in scheduler.parameters:
+    for w in scheduler.learners.all:
         numbers += [w.value, w.gradient, w.gathered, w.change]
         numbers += w.memory if w.memory and w.change else ()
     numbers += [cell for stretch in sim.history.stretches for row in stretch.rows for cell in row]
@@ -49,7 +49,7 @@ def random_learning(random):
 @pytest.mark.parametrize("seed", range(60))
 def test_whole_state_is_equal_after_100_updates_on_random_dags(seed, blas, monkeypatch):
     if blas:
-        monkeypatch.setattr(compiled_engine, "_mode", lambda *_: "tiles")
+        monkeypatch.setattr(scorer, "mode_for", lambda *_: "tiles")
     random = Random(seed)
     output, loss = OUTPUTS_AND_LOSSES[-1 - seed % 2 if seed % 3 == 0 else seed % 20]
     case, learning = random_case(seed, output, rows=7), random_learning(random)

@@ -11,7 +11,16 @@ from test_engines import random_learning
 
 import neurosim
 
-SPELLINGS = {"−": "-", "·": "*", "½": "0.5", "²": "**2", "^": "**", "≥": ">=", "≤": "<="}
+SPELLINGS = {
+    "−": "-",
+    "·": "*",
+    "½": "0.5",
+    "²": "**2",
+    "³": "**3",
+    "^": "**",
+    "≥": ">=",
+    "≤": "<=",
+}
 SPELLINGS |= {"√": "sqrt", ", else": " else"}
 FUNCTIONS = {"ln": math.log, "σ": lambda s: 1 / (1 + math.exp(-s)), **vars(math)}
 FUNCTIONS["sgn"] = lambda x: (x > 0) - (x < 0)

@@ -51,7 +51,7 @@ def test_the_network_shows_its_numbers_and_marks_sign_in_two_ways():
     sim.train(updates=1)
     assert {"I −0.7", "O 0.3318", "Err −0.0087", "0.2 → 0.1921"} <= set(texts(sim.plot()))
     lines = network_picture.Painter(sim.notation).scene().lines
-    negative = [w.value < 0 for w in sim.network.parameters() if w.source]
+    negative = [W < 0 for unit in sim.network for W in unit.pre.values()]
     assert (
         [line.dashed for line in lines]
         == [line.colour == network_picture.NEGATIVE for line in lines]

@@ -48,7 +48,7 @@ MISTAKES = [
     (changed("0.5,", "0.5, threshold: 1,"), 4, "not both"),
     (changed("0.5,", "0.5, activation: step,"), 1, "cannot backpropagate through the step of h1"),
     (changed("0.5,", "0.5, activation: tahn,"), 4, "Did you mean 'tanh'"),
-    (changed("0.5,", "0.5, activation: softmax,"), 1, "softmax spans all the outputs"),
+    (changed("0.5,", "0.5, activation: softmax,"), 4, "softmax spans all the outputs"),
     (changed("[i1, i2]", "[i1, i2"), 2, "not closed"),
     (changed("  hidden", "\thidden"), 3, "Replace the tab"),
     (changed("0.3}", "0.3}, activation: tanh") + "learning: {loss: cross_entropy}", 10, "probab"),

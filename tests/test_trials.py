@@ -20,7 +20,7 @@ SLOPES = np.array([0.8, -0.6, 0.4, 0, 0, 0, 0, 0])
 SIGNALLED_IN_A_TRIAL = """
 import signal, sys
 from neurosim.cli import main
-from neurosim.training.trials import Trials
+from neurosim.scenario.trials import Trials
 
 number, score = int(sys.argv.pop(1)), Trials._score
 def signalled(trials, outputs):

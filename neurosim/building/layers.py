@@ -1,12 +1,14 @@
 """Layers, as a shorthand for one kind of DAG."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import Any
 
+from neurosim.building.plans import Pre, UnitPlan, check_size
 from neurosim.errors import InputError, counted, within
 from neurosim.model.activations import ActivationSpec
-from neurosim.model.network import Network, Pre, check_size
+from neurosim.model.network import UnitGraph
+from neurosim.model.structure import layers_of
 
 
 def layered(
@@ -15,18 +17,17 @@ def layered(
     biases: Sequence[Any] | None = None,
     activation: ActivationSpec = "sigmoid",
     output_activation: ActivationSpec = "sigmoid",
-    context: Mapping[str, str] | None = None,
-) -> Network:
+    context: Collection[str] = (),
+) -> list[UnitPlan]:
     """A fully connected network, from each layer's size or its units' names.
 
     `weights` has a matrix for each layer after the first, with a row for each receiving unit, and
     `biases` has a vector. `context` units join the end of the first layer.
 
-    >>> layered([2, 2, 1, ["answer"]]).U
-    ('i1', 'i2', 'h1', 'h2', 'h3', 'answer')
+    >>> [unit.name for unit in layered([2, 2, 1, ["answer"]])]
+    ['i1', 'i2', 'h1', 'h2', 'h3', 'answer']
     """
     sizes = [layer if isinstance(layer, int) else len(layer) for layer in layers]
-    context = context or {}
     sizes[:1] = [size + len(context) for size in sizes[:1]]
     with within("layers"):
         if len(sizes) < 2 or min(sizes) < 1:
@@ -36,7 +37,8 @@ def layered(
     _check_shape(biases, "biases", "vectors", [(n,) for n in sizes[1:]])
 
     taken = {name for layer in layers if not isinstance(layer, int) for name in layer} | {*context}
-    network, numbers = Network(), dict.fromkeys("iho", 0)
+    plans: list[UnitPlan] = []
+    numbers = dict.fromkeys("iho", 0)
 
     def fresh_name(letter: str) -> str:
         numbers[letter] += 1
@@ -53,15 +55,14 @@ def layered(
             pre: Pre = senders if matrix is None else dict(zip(senders, matrix[n], strict=True))
             bias = None if vector is None else vector[n]
             if letter == "i":
-                network.add_input(name)
+                plans.append(UnitPlan(name, "I"))
             elif letter == "h":
-                network.add_hidden(name, bias, pre, activation)
+                plans.append(UnitPlan(name, "H", bias, pre, activation))
             else:
-                network.add_output(name, bias, pre, output_activation)
-        for name, source in context.items() if depth == 0 else ():
-            network.add_context(name, source)
-        senders = names if depth else network.I
-    return network
+                plans.append(UnitPlan(name, "O", bias, pre, output_activation))
+        plans += [UnitPlan(name, "I") for name in context if depth == 0]
+        senders = names if depth else [plan.name for plan in plans]
+    return plans
 
 
 def from_matrices(
@@ -69,7 +70,7 @@ def from_matrices(
     biases: Sequence[Any] | None,
     hidden: ActivationSpec,
     output: ActivationSpec,
-) -> Network:
+) -> list[UnitPlan]:
     try:
         matrices, vectors = (
             [_as_lists(part) for part in each]
@@ -88,16 +89,17 @@ def _as_lists(values: Any) -> Any:
     return values.tolist() if hasattr(values, "tolist") else values
 
 
-def to_matrices(network: Network) -> tuple[list[list[list[float]]], list[list[float]]]:
-    layers, weights = network.layers(), []
+def to_matrices(network: UnitGraph) -> tuple[list[list[list[float]]], list[list[float]]]:
+    layers, weights = layers_of(network), []
     for senders, receivers in pairwise(layers):
         names, pres = [unit.name for unit in senders], [unit.pre for unit in receivers]
         for unit, pre in zip(receivers, pres, strict=True):
-            if pre.keys() - set(names) or (unit.set == "O") != (receivers is layers[-1]):
+            misplaced = (unit.set == "O") != (receivers is layers[-1])
+            if pre.keys() - set(names) or misplaced or unit.gate:
                 raise InputError(
                     f"{unit.name} does not keep to layers, so matrices cannot hold it."
                 )
-        weights.append([[pre.get(name, 0.0) for name in names] for pre in pres])
+        weights.append([[pre.get(name) or 0.0 for name in names] for pre in pres])
     return weights, [[unit.b for unit in layer] for layer in layers[1:]]
 
 

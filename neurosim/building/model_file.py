@@ -6,10 +6,12 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from neurosim.building.network import Network
+from neurosim.building.plans import UnitPlan, keys_of
 from neurosim.errors import InputError, NeurosimError, within
 from neurosim.files import read_bytes
-from neurosim.model.network import Network
 from neurosim.model.settings import Settings
+from neurosim.model.structure import check_whole
 from neurosim.validation import Schema, validated
 
 if TYPE_CHECKING:
@@ -17,8 +19,8 @@ if TYPE_CHECKING:
 
 FORMAT = "neurosim-model"
 VERSION = 2
-_SINCE_VERSION_2 = "decimal", "date", "order"
-"""Keys of an encoding. A model that needs none is written as version 1, for older releases."""
+_SINCE_VERSION_2 = "decimal", "date", "order", "frozen", "only", "dropout", "clip", "parameters"
+"""A model that needs none of these keys, and no gate, is written as version 1."""
 MOST_MEGABYTES = 500
 
 
@@ -26,8 +28,10 @@ class _Unit(Schema):
     name: str
     set: Literal["I", "H", "O"]
     activation: Any = "linear"
-    bias: float = 0.0
-    pre: dict[str, float] | None = None
+    bias: float | str | None = None
+    pre: dict[str, float | str] | list[float | str] | None = None
+    gate: str | None = None
+    part_of: str | None = None
 
 
 class _File(Schema):
@@ -36,6 +40,7 @@ class _File(Schema):
     learning: dict[str, Any]
     context: dict[str, str]
     encoding: dict[str, Any] | None
+    parameters: dict[str, float] | None = None
     units: list[_Unit]
 
 
@@ -49,22 +54,27 @@ class Model:
 def as_json(network: Network, settings: Settings, encoding: "Encoding | None") -> bytes:
     """A line for each unit. Python writes a float so that it reads back exactly."""
     encodings = encoding.model_dump() if encoding else None
-    parts = [encodings, *encodings["inputs"], *encodings["targets"]] if encodings else []
+    head: dict[str, Any] = {
+        "format": FORMAT,
+        "version": 1,
+        "learning": dict(vars(settings)),
+        "context": network.context,
+        "encoding": encodings,
+        "parameters": {name: parameter.value for name, parameter in network.named.items()},
+    }
+    parts = [head, head["learning"]]
+    parts += [encodings, *encodings["inputs"], *encodings["targets"]] if encodings else []
     for part, key in product(parts, _SINCE_VERSION_2):
         if not part.get(key):
             part.pop(key, None)
-    head = {
-        "format": FORMAT,
-        "version": 2 if any(key in part for part in parts for key in _SINCE_VERSION_2) else 1,
-        "learning": vars(settings),
-        "context": network.context,
-        "encoding": encodings,
-    }
+    has_gates = any(unit.gate for unit in network)
+    if has_gates or any(key in part for part in parts for key in _SINCE_VERSION_2):
+        head["version"] = 2
     units = []
     for unit in network:
         saved: dict[str, Any] = {"name": unit.name, "set": unit.set}
         if unit.set != "I":
-            saved |= {"activation": unit.activation.spec(), "bias": unit.b, "pre": dict(unit.pre)}
+            saved |= keys_of(unit) | ({"part_of": unit.part_of} if unit.part_of else {})
         units.append(json.dumps(saved, ensure_ascii=False))
     lines = [f'"{key}": {json.dumps(value, ensure_ascii=False)},' for key, value in head.items()]
     return "\n".join(["{", *lines, '"units": [', ",\n".join(units), "]}", ""]).encode()
@@ -110,12 +120,19 @@ def _built(raw: Any) -> Model:
             f"reads up to version {VERSION}. Upgrade neurosim."
         )
     saved, network = validated(_File, raw), Network()
+    with within("parameters"):
+        for name, value in (saved.parameters or {}).items():
+            network.add_parameter(name, value)
     with within("units"):
         for unit in saved.units:
-            network.add(unit.name, unit.set, unit.bias, (), unit.activation)
+            bias = 0.0 if unit.bias is None and not unit.gate else unit.bias
+            network.add(
+                UnitPlan(unit.name, unit.set, bias, (), unit.activation, unit.gate, unit.part_of)
+            )
         for unit in saved.units:
             network.connect(unit.name, unit.pre)
         network.order()
+        check_whole(network)
     with within("context"):
         for name, source in saved.context.items():
             if name not in network.I:

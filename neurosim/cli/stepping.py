@@ -93,7 +93,7 @@ class Stepper:
     def _show_unit(self, name: str) -> None:
         state, explainer = self.sim.state, Explainer(self.sim.state)
         phase, last = state.scheduler.phase or "", state.scheduler.last
-        lines = explainer.at_unit(phase, name, whole=len(state.scheduler.parameters) <= 100)
+        lines = explainer.at_unit(phase, name, whole=len(state.scheduler.connections) <= 100)
         row = f", row {last.number}" if last and phase != "update" else ""
         self.show(Text(f"{phase.capitalize()} phase{row}: {name}", "heading"))
         for line in lines if self.quiz else ():

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from neurosim.data import spelling
+from neurosim.data.classes import classes_of
 from neurosim.data.dates import Order
 from neurosim.data.sheet import Column, Flags, Floats, Whole
 from neurosim.errors import InputError, listed
@@ -142,11 +143,9 @@ class Labelled(Schema):
         """Each row's place among the labels, and the winning output on a scale from 0 to 1."""
         levels = (outputs - self.low) / (1 - self.low)
         if self.kind == "binary":
-            second = levels[:, 0] >= 0.5
-            return second.astype(np.int64), np.where(second, levels[:, 0], 1 - levels[:, 0]).clip(
-                0, 1
-            )
-        return levels.argmax(axis=1), levels.max(axis=1).clip(0, 1)
+            second = classes_of(levels, [0.5])
+            return second, np.where(second, levels[:, 0], 1 - levels[:, 0]).clip(0, 1)
+        return classes_of(levels, []), levels.max(axis=1).clip(0, 1)
 
 
 def _by_value(label: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from neurosim.data.rows import ArrayRows, Dataset, Rows
 from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, within
-from neurosim.model.network import Network
+from neurosim.model.network import UnitGraph
 from neurosim.validation import validated
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def dataset_for(
-    network: Network,
+    network: UnitGraph,
     raw: Any,
     seed: int,
     folder: Path = Path(),
@@ -27,7 +27,8 @@ def dataset_for(
     if isinstance(raw, tuple) and len(raw) == 2 and not isinstance(raw[0], Mapping):
         return Dataset({"train": ArrayRows.as_written(*raw)}, encoding)
     if raw is None or isinstance(raw, list | tuple):
-        raw = {"rows": raw or []}
+        # With no inputs, there is only one row that there could be.
+        raw = {"rows": raw or [{}] * (not network.fed)}
     spec = validated(DataSpec, raw if isinstance(raw, Mapping | DataSpec) else {"file": raw})
     if spec.rows is not None:
         with within("rows"):

@@ -13,11 +13,11 @@ from neurosim.data.reading import read
 from neurosim.data.rows import ArrayRows
 from neurosim.data.spec import DataSpec
 from neurosim.errors import counted
-from neurosim.model.network import Network
+from neurosim.model.network import UnitGraph
 from neurosim.validation import validated
 
 
-def plain_encoding(network: Network, named: bool) -> Encoding:
+def plain_encoding(network: UnitGraph, named: bool) -> Encoding:
     """For a network that learnt from bare numbers: a column for each input unit, as it is."""
     inputs, targets = (
         [Scaled(kind="raw", column=name) for name in names] for names in (network.fed, network.O)
@@ -27,7 +27,7 @@ def plain_encoding(network: Network, named: bool) -> Encoding:
 
 
 def new_rows(
-    source: Any, network: Network, encoding: Encoding | None, **hints: Any
+    source: Any, network: UnitGraph, encoding: Encoding | None, **hints: Any
 ) -> tuple[ArrayRows, list[str]]:
     """The rows encoded, and notes on what had to be assumed."""
     records = isinstance(source, list) and source and isinstance(source[0], dict)

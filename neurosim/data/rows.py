@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, counted, listed, within
-from neurosim.model.network import Network
+from neurosim.model.network import UnitGraph
 from neurosim.validation import Schema, validated
 
 if TYPE_CHECKING:
@@ -33,10 +33,10 @@ Numbers = Annotated[list[float], BeforeValidator(_as_list)]
 
 
 class RowSpec(Schema):
-    x: Numbers
+    x: Numbers = Field(default_factory=list)
     d: Numbers | None = None
 
-    def fitted(self, network: Network) -> Row:
+    def fitted(self, network: UnitGraph) -> Row:
         """This row, if it has a number for each of the network's inputs and outputs."""
         for key, numbers, kind, names in [
             ("x", self.x, "input", network.fed),
@@ -66,7 +66,7 @@ class Rows:
         return cls([row.x for row in rows], [row.d for row in rows], range(1, len(rows) + 1))
 
     @classmethod
-    def inline(cls, raw: Any, network: Network) -> Rows:
+    def inline(cls, raw: Any, network: UnitGraph) -> Rows:
         rows = []
         for number, spec in enumerate(validated(list[RowSpec], raw)):
             with within(number):
@@ -166,7 +166,7 @@ class Dataset:
             raise InputError(f"no rows are held out for {name}. Add `{key}` to data from a file.")
         return self.sets[name]
 
-    def check_fits(self, network: Network) -> None:
+    def check_fits(self, network: UnitGraph) -> None:
         """Refuse data that has not one value for each input and each output."""
         if self.encoding:
             pairs = zip(self.encoding.unit_names(), (network.fed, network.O), strict=True)

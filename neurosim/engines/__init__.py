@@ -1,6 +1,6 @@
-"""The compiled engine. Importing any of its modules loads numba.
+"""Compiled execution, and the `scores` and `checkpoint` that it shares with the unit objects.
 
-`layout` lowers the graph to blocks of units, `kernel` holds the loops, and `machine` the arrays
-that they run on. `engine` moves state between those and the unit objects. The maths is the core's
-own, which `vectorise` compiles to work on the `lanes` of a vector.
+`lowering` turns the graph into blocks of units, `kernel` holds the loops, and `machine` the arrays
+that they run on. The maths is the model's own: `vectorise` compiles the records of a `repertoire`
+to work on the `lanes` of a vector. All of these load numba.
 """

@@ -5,11 +5,17 @@ with an empty file named after their checksum, and thrown away if they have no s
 """
 
 import hashlib
+import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core import event
+
+from neurosim.engines.kernel.epochs import run
+from neurosim.engines.kernel.parts import OPTIONS
 
 
 class CachedKernel:
@@ -47,3 +53,24 @@ class CachedKernel:
                 return
         for file in self._files():
             file.unlink(missing_ok=True)
+
+
+class _Announcer(event.Listener):
+    def on_start(self, happening: event.Event) -> None:
+        if happening.data["dispatcher"].py_func is run:
+            print("Compiling a kernel. This takes a few seconds, once.", file=sys.stderr)
+
+    def on_end(self, happening: event.Event) -> None:
+        pass
+
+
+@cache
+def compiled_run() -> CachedKernel:
+    # numba's cache watches only the kernel's own file, so the rest goes into the name it is under.
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for pattern in ("maths/*", "model/*", "engines/**/*", "data/classes", "data/shuffling"):
+        for source in sorted(package.glob(f"{pattern}.py")):
+            digest.update(source.read_bytes())
+    run.__qualname__ = f"run_{digest.hexdigest()[:16]}"
+    event.register("numba:compile", _Announcer())
+    return CachedKernel(run, nogil=True, **OPTIONS)

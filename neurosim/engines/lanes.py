@@ -69,12 +69,12 @@ def repeated(builder: Any, value: Any, width: int) -> Any:
     return shuffled(builder, one, one, [0] * width)
 
 
-def _address(builder: Any, array: Any, index: Any, element: Any) -> Any:
+def address(builder: Any, array: Any, index: Any, element: Any) -> Any:
     return builder.gep(array, [index], source_etype=element)
 
 
-def _item(builder: Any, array: Any, index: Any, element: Any) -> Any:
-    return builder.load(_address(builder, array, index, element), typ=element)
+def item(builder: Any, array: Any, index: Any, element: Any) -> Any:
+    return builder.load(address(builder, array, index, element), typ=element)
 
 
 def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -137,14 +137,14 @@ def picked(builder: Any, given: Any, array: Any, slots: Any, n: Any) -> Any:
     """The values of the units that the n-th vector of `slots` names."""
 
     def slot(index: Any) -> Any:
-        return builder.zext(_item(builder, slots, index, whole), n.type)
+        return builder.zext(item(builder, slots, index, whole), n.type)
 
     whole, lanes = ir.IntType(given[1].dtype.bitwidth), ir.VectorType(FLOAT, given[0].dtype.width)
     if given[0].dtype.width != WIDTH:
-        return _item(builder, array, slot(n), lanes)
+        return item(builder, array, slot(n), lanes)
     vector, first = lanes(None), builder.mul(n, n.type(WIDTH))
     for lane in range(WIDTH):
-        value = _item(builder, array, slot(builder.add(first, n.type(lane))), FLOAT)
+        value = item(builder, array, slot(builder.add(first, n.type(lane))), FLOAT)
         vector = builder.insert_element(vector, value, INDEX(lane))
     return vector
 
@@ -155,13 +155,17 @@ def each(builder: Any, given: Any, array: Any) -> Any:
     return array
 
 
-@_operation(lambda _, chosen, __: chosen)
-def where(builder: Any, given: Any, bits: Any, chosen: Any, other: Any) -> Any:
+def masked(builder: Any, bits: Any, chosen: Any, other: Any) -> Any:
     """Lane n is `chosen` if bit n of a byte is set. Wider vectors go by bit 0."""
-    if given[1].width != WIDTH:
+    if chosen.type.count != WIDTH:
         return builder.select(builder.trunc(bits, ir.IntType(1)), chosen, other)
     mask = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH))
     return builder.select(mask, chosen, other)
+
+
+@_operation(lambda _, chosen, __: chosen)
+def where(builder: Any, given: Any, bits: Any, chosen: Any, other: Any) -> Any:
+    return masked(builder, bits, chosen, other)
 
 
 def _across(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
@@ -185,23 +189,13 @@ def max_across(builder: Any, given: Any, vector: Any) -> Any:
     )
 
 
-@_operation(lambda vector: vector)
-def ln_of_spread(builder: Any, given: Any, vector: Any) -> Any:
-    """ln of what `sum_across` gives: a single call where all the lanes are one network's."""
-    ln = builder.module.declare_intrinsic("llvm.log", [FLOAT])
-    for lane in range(1 if vector.type.count == WIDTH else vector.type.count):
-        value = builder.call(ln, [builder.extract_element(vector, INDEX(lane))])
-        vector = builder.insert_element(vector, value, INDEX(lane))
-    return repeated(builder, value, WIDTH) if vector.type.count == WIDTH else vector
-
-
 @_operation(lambda array, _: array.dtype)
 def sums_of(builder: Any, given: Any, array: Any, start: Any) -> Any:
     """Lane n is the sum across array[start + n]. Those vectors are zeroed, ready for next time."""
     width, rows = given[0].dtype.width, []
     lanes = ir.VectorType(FLOAT, width)
     for n in range(WIDTH if width == WIDTH else 1):
-        place = _address(builder, array, builder.add(start, start.type(n)), lanes)
+        place = address(builder, array, builder.add(start, start.type(n)), lanes)
         rows.append(builder.load(place, typ=lanes))
         builder.store(lanes(None), place)
     for distance in (1, 2, 4) if width == WIDTH else ():
@@ -236,7 +230,7 @@ def add_product(builder: Any, given: Any, *parts: Any) -> None:
         return cgutils.alloca_once_value(builder, builder.trunc(value, INDEX) if is_size else value)
 
     def matrix(array: Any, first: Any, stride: Any) -> list[Any]:
-        return [_address(builder, array, first, FLOAT), reference(stride)]
+        return [address(builder, array, first, FLOAT), reference(stride)]
 
     letter = ir.IntType(8)
     turned = [builder.select(M[0], letter(ord("T")), letter(ord("N"))) for M in (B, A)]

@@ -3,13 +3,11 @@
 import math
 from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from neurosim.data.rows import Rows
+from neurosim.data.classes import misclassified
 from neurosim.maths.primitives import sqrt
 from neurosim.model.equations import error
-from neurosim.model.network import Network
-from neurosim.model.scheduler import ROWS_KEPT, Scheduler
+from neurosim.model.recording import ROWS_KEPT, RecordingScheduler
 
 SET_SCORES = "E", "sse", "mae", "rmse", "accuracy"
 
@@ -28,37 +26,6 @@ def root_mean_square_error(total: float, rows: float, outputs: float) -> float:
 
 def share_right(total: float, rows: float) -> float:
     return (rows - total) / rows
-
-
-def class_boundaries(network: Network, rows: Rows) -> list[float]:
-    """The value that parts low from high at each output, or none if the largest output wins."""
-    outputs = network.units("O")
-    known = [d for d in rows.targets().values() if d is not None]
-    one_winner = all(list(d).count(max(d)) == 1 for d in known)
-    if len(outputs) > 1 and one_winner and any(unit.activation.slope for unit in outputs):
-        return []
-    boundaries = []
-    for number, unit in enumerate(outputs):
-        low, high = unit.activation.low, unit.activation.high
-        if math.isinf(high):
-            targets = [d[number] for d in known] or [0.0]
-            low, high = min(targets), max(targets)
-        boundaries.append((low + high) / 2)
-    return boundaries
-
-
-def misclassified(y: Sequence[float], d: Sequence[float], boundaries: Sequence[float]) -> bool:
-    wrong = False
-    for o in range(len(boundaries)):
-        wrong |= (y[o] >= boundaries[o]) != (d[o] >= boundaries[o])
-    if len(boundaries):
-        return wrong
-    largest = 0
-    for o in range(len(y)):
-        largest = o if y[o] > y[largest] else largest
-    for o in range(len(y)):
-        wrong |= d[o] > d[largest]
-    return wrong
 
 
 def add_row(
@@ -89,6 +56,7 @@ class Tally:
     """Sums over some rows."""
 
     outputs: int
+    """0 where the rows have no targets, and so no score but E."""
     sums: list[float] = field(default_factory=lambda: [0.0] * 6)
     firsts: list[list[float]] = field(default_factory=list)
     """What each of the first few rows added, where the unit objects did the adding."""
@@ -98,15 +66,23 @@ class Tally:
         """Enough of one for its accuracy and rmse."""
         return cls(outputs, [rows, math.nan, mistakes, math.nan, math.nan, squares])
 
-    def add(self, scheduler: Scheduler, boundaries: list[float], scales: list[float]) -> None:
+    def add(
+        self, scheduler: RecordingScheduler, boundaries: list[float], scales: list[float]
+    ) -> None:
         """Count the scheduler's last pass."""
-        last: Any = scheduler.last
-        y: list[Any] = [unit.y for unit in scheduler.outputs]
-        corrected = last.settings.rule == "rosenblatt" and any(o.delta for o in scheduler.outputs)
+        last = scheduler.last
+        assert last is not None and last.E is not None
+        y = [unit.y or 0.0 for unit in scheduler.outputs[: self.outputs]]
+        d, boundaries = (last.d or ())[: self.outputs], boundaries[: self.outputs]
+        corrected = last.settings.rule_record.has_margin and any(o.delta for o in scheduler.outputs)
         if len(self.firsts) == self.rows < ROWS_KEPT:
             self.firsts.append([0.0] * len(self.sums))
-            add_row(self.firsts[-1], last.E, y, last.d, boundaries, scales, corrected)
-        add_row(self.sums, last.E, y, last.d, boundaries, scales, corrected)
+            add_row(self.firsts[-1], last.E, y, d, boundaries, scales, corrected)
+        add_row(self.sums, last.E, y, d, boundaries, scales, corrected)
+
+    @property
+    def scores(self) -> tuple[str, ...]:
+        return SET_SCORES if self.outputs else ("E",)
 
     def score(self, name: str) -> float:
         """One of SET_SCORES, among which E is the mean for a row."""

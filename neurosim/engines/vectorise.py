@@ -1,8 +1,10 @@
-"""The core's equations, compiled from their syntax trees to work on every lane of a vector."""
+"""The model's equations and records, as functions that compiled code calls on vectors.
 
-import ast
-import math
-from collections.abc import Sequence
+A function of records is called as `f(m.records, which, …)`. The type of `m.records` names the
+repertoire, and `which` is a place in it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from llvmlite import ir
@@ -10,164 +12,163 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from neurosim.engines.lanes import Lanes, repeated
-from neurosim.maths import primitives
-from neurosim.maths.syntax import Equation, parts
+from neurosim.engines.lanes import FLOAT, Lanes, address, item, masked, repeated
+from neurosim.engines.repertoire import KNOWN, Repertoire
+from neurosim.engines.vector_maths import Emitter, Span, Value
+from neurosim.maths.primitives import Equation
+from neurosim.maths.syntax import symbols
+from neurosim.model.gates import PARTS, SPANS, Combiner
+from neurosim.model.optimizers import SETTINGS, Optimizer
 
-_ARITHMETIC = {ast.Add: "fadd", ast.Sub: "fsub", ast.Mult: "fmul", ast.Div: "fdiv"}
-_COMPARISONS = {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
-_LN2, _LN2_REST = math.log(2), 2.3190468138462996e-17
-"""The nearest float, and what it leaves of ln 2."""
-_ROUNDER = 1.5 * 2**52 + 1023
-"""Adding this rounds to a whole number n, and leaves 2ⁿ's exponent in the lowest bits."""
-
-
-class _Emitter:
-    """Writes LLVM instructions. Its public methods are the functions that equations may call."""
-
-    def __init__(self, builder: Any, width: int) -> None:
-        self._builder, self._type = builder, ir.VectorType(ir.DoubleType(), width)
-
-    def _apply(self, equation: Equation, values: Sequence[Any]) -> Any:
-        symbols, expression = parts(equation)
-        return self._emit(expression, dict(zip(symbols, values, strict=True)))
-
-    def _emit(self, node: ast.expr, symbols: dict[str, Any]) -> Any:
-        def emit(node: ast.expr) -> Any:
-            return self._emit(node, symbols)
-
-        match node:
-            case ast.Name(name):
-                return symbols[name]
-            case ast.Constant(int(number) | float(number)):
-                return self._constant(number)
-            case ast.UnaryOp(ast.USub(), operand):
-                return self._builder.fneg(emit(operand))
-            case ast.BinOp(left, ast.Pow(), ast.Constant(2)):
-                return self._do("fmul", emit(left), emit(left))
-            case ast.BinOp(left, operation, right):
-                return self._do(_ARITHMETIC[type(operation)], emit(left), emit(right))
-            case ast.IfExp(ast.Compare(left, [test], [right]), chosen, other):
-                sides = emit(left), _COMPARISONS[type(test)], emit(right)
-                return self._choose(*sides, emit(chosen), emit(other))
-            case ast.Call(ast.Name(name), arguments) if hasattr(self, name):
-                return getattr(self, name)(*map(emit, arguments))
-            case ast.Call(ast.Name(name), arguments):
-                return self._apply(getattr(primitives, name), list(map(emit, arguments)))
-        raise NotImplementedError(f"an equation cannot use `{ast.unparse(node)}`")
-
-    def _constant(self, value: Any) -> Any:
-        return (
-            value if isinstance(value, ir.Value) else self._type([float(value)] * self._type.count)
-        )
-
-    def _do(self, operation: str, left: Any, right: Any) -> Any:
-        operands = self._constant(left), self._constant(right)
-        return getattr(self._builder, operation)(*operands, flags=["contract"])
-
-    def _choose(self, left: Any, test: str, right: Any, chosen: Any, other: Any) -> Any:
-        holds = self._builder.fcmp_ordered(test, left, self._constant(right))
-        return self._builder.select(holds, self._constant(chosen), self._constant(other))
-
-    def _call(self, name: str, *values: Any) -> Any:
-        signature = ir.FunctionType(self._type, [self._type] * len(values))
-        name = f"llvm.{name}.v{self._type.count}f64"
-        function = cgutils.get_or_insert_function(self._builder.module, signature, name)
-        return self._builder.call(function, list(map(self._constant, values)))
-
-    def _fma(self, left: Any, right: Any, added: Any) -> Any:
-        return self._call("fmuladd", left, right, added)
-
-    def _polynomial(self, x: Any, terms: list[Any]) -> Any:
-        """Estrin's scheme: pairs of terms at once, which is far shorter a wait than Horner's."""
-        while len(terms) > 1:
-            pairs = [self._fma(b, x, a) for a, b in zip(terms[::2], terms[1::2], strict=False)]
-            terms, x = pairs + terms[2 * len(pairs) :], self._do("fmul", x, x)
-        return terms[0]
-
-    def _reduced(self, x: Any) -> tuple[Any, Any, Any]:
-        """2ⁿ, r and a tiny t such that eˣ = 2ⁿ·eʳ·(1 + t), with |r| ≤ ½·ln 2."""
-        shifted = self._fma(x, 1 / _LN2, _ROUNDER)
-        n = self._do("fsub", shifted, _ROUNDER)
-        whole = ir.VectorType(ir.IntType(64), self._type.count)
-        bits = self._builder.shl(self._builder.bitcast(shifted, whole), whole([52] * whole.count))
-        power = self._builder.bitcast(bits, self._type)
-        return power, self._fma(n, -_LN2, x), self._do("fmul", n, -_LN2_REST)
-
-    def exp(self, x: Any) -> Any:
-        power, r, tiny = self._reduced(x)
-        series = self._polynomial(r, [1 / math.factorial(n) for n in range(13)])
-        # The power is mended while the series is being summed, which so costs no waiting.
-        power = self._choose(x, "<", -708, 0, self._fma(power, tiny, power))
-        power = self._choose(x, ">", 709, math.inf, power)
-        return self._do("fmul", power, self._choose(self.abs(x), ">", 709, 1, series))
-
-    def tanh(self, x: Any) -> Any:
-        """From e²ˣ − 1, which keeps its precision near 0."""
-        power, r, _ = self._reduced(self._do("fmul", 2, self.max(self.min(x, 20), -20)))
-        series = self._polynomial(r, [1 / math.factorial(n) for n in range(1, 14)])
-        less_one = self._fma(self._do("fmul", power, r), series, self._do("fsub", power, 1))
-        return self._do("fdiv", less_one, self._do("fadd", less_one, 2))
-
-    def log1p(self, x: Any) -> Any:
-        """For x from 0 to 1, as 2·atanh(x/(2 + x))."""
-        t = self._do("fdiv", x, self._do("fadd", 2, x))
-        series = self._polynomial(self._do("fmul", t, t), [2 / (2 * n + 1) for n in range(16)])
-        return self._do("fmul", t, series)
-
-    def sqrt(self, x: Any) -> Any:
-        return self._call("sqrt", x)
-
-    def abs(self, x: Any) -> Any:
-        return self._call("fabs", x)
-
-    def min(self, left: Any, right: Any) -> Any:
-        return self._choose(left, ">", right, right, left)
-
-    def max(self, left: Any, right: Any) -> Any:
-        return self._choose(left, "<", right, right, left)
+Compiled = Callable[..., Any]
 
 
-def lanewise(*equations: Equation) -> Any:
-    """For compiled code to call on vectors, and on floats that stand for all their lanes.
+class _Call(Emitter):
+    def spread(self, value: ir.Value) -> Value:
+        """A scalar stands for all its lanes."""
+        if isinstance(value.type, ir.IntType):
+            value = self.builder.sitofp(value, FLOAT)
+        return value if value.type == self.type else repeated(self.builder, value, self.type.count)
 
-    With several equations, the first argument says which one to apply.
-    """
+    def named(self, equation: Equation, operands: Mapping[str, object]) -> ir.Value:
+        return self.vector(self.apply(equation, [operands[name] for name in symbols(equation)]))
 
-    def typed(_: Any, *given: Any) -> Any:
-        lanes = next(kind for kind in given if isinstance(kind, Lanes))
+    def place(self, start: ir.Value, step: ir.Value | int, count: int) -> ir.Value:
+        step = start.type(step) if isinstance(step, int) else step
+        return self.builder.add(start, self.builder.mul(step, start.type(count)))
 
-        def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
-            raw, emitter = cgutils.unpack_tuple(builder, packed[0]), _Emitter(builder, lanes.width)
-            values = [
-                value
-                if kind == lanes
-                else repeated(
-                    builder, context.cast(builder, value, kind, types.float64), lanes.width
-                )
-                for value, kind in zip(raw, given, strict=True)
-            ]
-            if len(equations) == 1:
-                return emitter._apply(equations[0], values)
-            result = cgutils.alloca_once(builder, emitter._type)
-            after = builder.append_basic_block()
-            switch = builder.switch(raw[0], after)
-            for number, equation in enumerate(equations):
-                builder.position_at_end(case := builder.append_basic_block())
-                switch.add_case(raw[0].type(number), case)
-                builder.store(emitter._apply(equation, values[1:]), result)
-                builder.branch(after)
-            builder.position_at_end(after)
-            return builder.load(result, typ=emitter._type)
+
+def _compiled(emit: Callable[..., ir.Value]) -> Compiled:
+    """Make `emit(call, the arguments' types, *values)` callable. It gives a vector."""
+
+    def typed(_: object, *given: types.Type) -> object:
+        kinds = (getattr(kind, "dtype", kind) for kind in given)
+        lanes = next(kind for kind in kinds if isinstance(kind, Lanes))
+
+        def generate(_: object, builder: ir.IRBuilder, __: object, packed: Any) -> ir.Value:
+            values = cgutils.unpack_tuple(builder, packed[0])
+            return emit(_Call(builder, lanes.width), given, *values)
 
         return lanes(types.StarArgTuple(given)), generate
 
-    typed.__name__ = equations[0].__name__
     return intrinsic(typed)
 
 
-def _larger(a: float, b: float) -> float:
-    return max(a, b)
+def lanewise(equation: Equation) -> Compiled:
+    return _compiled(
+        lambda call, _, *values: call.vector(call.apply(equation, [*map(call.spread, values)]))
+    )
 
 
-larger = lanewise(_larger)
+def _by_record(records: Callable[[Repertoire], Iterable[Any]], emit: Compiled) -> Compiled:
+    """`emit(call, repertoire, record, *values)` writes the code for one record."""
+
+    def switch(call: _Call, given: Any, _: ir.Value, which: ir.Value, *values: ir.Value) -> Value:
+        builder, repertoire = call.builder, KNOWN[next(iter(given[0].dtype.fields))]
+        result, after = cgutils.alloca_once(builder, call.type), builder.append_basic_block()
+        cases = builder.switch(which, after)
+        for number, record in enumerate(records(repertoire)):
+            builder.position_at_end(case := builder.append_basic_block())
+            cases.add_case(which.type(number), case)
+            builder.store(call.vector(emit(call, repertoire, record, *values)), result)
+            builder.branch(after)
+        builder.position_at_end(after)
+        return builder.load(result, typ=call.type)
+
+    return _compiled(switch)
+
+
+def at_units(
+    cases: Callable[[Repertoire], Iterable[tuple[Equation | None, Iterable[str]]]], *offered: str
+) -> Compiled:
+    """`f(records, which, options, vector of units, *offered)`. A case names the units' options."""
+
+    def emit(
+        call: _Call, repertoire: Repertoire, case: Any, options: Any, v: Any, *values: Any
+    ) -> Value:
+        equation, names = case
+        operands = dict(zip(offered, map(call.spread, values), strict=True))
+        for number, name in enumerate(names):
+            place = call.place(v.type(number), v, repertoire.most_options)
+            operands[name] = item(call.builder, options, place, call.type)
+        return call.named(equation, operands) if equation else 0.0
+
+    return _by_record(cases, emit)
+
+
+def _gate(
+    call: _Call, equation: Equation, X: Any, first: Any, n: Any, k: Any = None, z: Any = None
+) -> Value:
+    """The operands are the `n` vectors of X from `first`."""
+    builder, k = call.builder, n if k is None else k
+    offsets = {0: n.type(0), 1: n.type(1), "k": k, "n": n}
+    places = {key: builder.add(first, offset) for key, offset in offsets.items()}
+    operands = {"z": z, "n": call.spread(n), "k": call.spread(k)}
+    for name in symbols(equation):
+        if name in PARTS:
+            operands[name] = item(builder, X, places[PARTS[name]], call.type)
+        elif name in SPANS:
+            operands[name] = Span(X, *map(places.get, SPANS[name]))
+    return call.named(equation, operands)
+
+
+def _gate_z(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Value:
+    return _gate(call, gate.z, *values)
+
+
+def _gate_by_input(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Value:
+    return _gate(call, gate.by_input, *values)
+
+
+gate_z = _by_record(lambda repertoire: repertoire.gates.values(), _gate_z)
+gate_by_input = _by_record(lambda repertoire: repertoire.gates.values(), _gate_by_input)
+
+
+def common_symbols(optimizer: Optimizer) -> list[str]:
+    """What `m.numbers` holds."""
+    return [*SETTINGS, *optimizer.options, *(name for name, _ in optimizer.stages[0]), "t"]
+
+
+def carried_symbols(optimizer: Optimizer) -> list[str]:
+    """What `m.carried` holds, each for all the weights in turn."""
+    return [*optimizer.state, *["change"] * ("change" in optimizer.reads)]
+
+
+def _numbers(call: _Call, optimizer: Optimizer, numbers: Any) -> dict[str, Any]:
+    return {
+        name: address(call.builder, numbers, ir.IntType(64)(place), FLOAT)
+        for place, name in enumerate(common_symbols(optimizer))
+    }
+
+
+def _begin_update(
+    call: _Call, _: Repertoire, optimizer: Optimizer, numbers: Any, t: Any, __: Any
+) -> Value:
+    builder, one = call.builder, _Call(call.builder, 1)
+    places = _numbers(call, optimizer, numbers)
+    builder.store(builder.sitofp(t, FLOAT), places["t"])
+    for name, equation in optimizer.stages[0]:
+        known = {n: one.spread(builder.load(places[n], typ=FLOAT)) for n in symbols(equation)}
+        builder.store(builder.extract_element(one.named(equation, known), t.type(0)), places[name])
+    return 0.0
+
+
+def _change(call: _Call, _: Repertoire, optimizer: Optimizer, *values: Any) -> Value:
+    builder, (numbers, carried, w, weights, learns, g, W) = call.builder, values
+    common = _numbers(call, optimizer, numbers)
+    known = {name: call.spread(builder.load(place, typ=FLOAT)) for name, place in common.items()}
+    places = {
+        name: address(builder, carried, call.place(w, weights, number), call.type)
+        for number, name in enumerate(carried_symbols(optimizer))
+    }
+    before = {name: builder.load(place, typ=call.type) for name, place in places.items()}
+    known |= {"g": g, "W": W, **before}
+    for name, equation in optimizer.stages[1]:
+        known[name] = call.named(equation, known)
+    for name, place in places.items():
+        builder.store(masked(builder, learns, known[name], before[name]), place)
+    return known["change"]
+
+
+begin_update = _by_record(lambda repertoire: repertoire.optimizers.values(), _begin_update)
+change_of = _by_record(lambda repertoire: repertoire.optimizers.values(), _change)

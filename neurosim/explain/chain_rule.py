@@ -3,41 +3,48 @@
 from collections.abc import Iterator
 from functools import reduce
 from itertools import islice
-from typing import Any
+from math import prod
+from typing import NamedTuple
 
 from neurosim.errors import InputError, counted
 from neurosim.explain.derivation import Derivation
 from neurosim.explain.expression import Expression, Named, Rest, Sum, combined, negated
-from neurosim.explain.partials import softmax_share
+from neurosim.explain.partials import Derivatives, uses_of
 from neurosim.explain.quantity import Quantity
-from neurosim.model import equations as eq
-from neurosim.model.scheduler import Scheduler
-from neurosim.model.unit import Unit
+from neurosim.model.recording import RecordingScheduler
+from neurosim.model.unit import Connection, Unit
 
 MOST_PATHS = 6
 MOST_FACTORS = 24
 
 
-def chain_rule(scheduler: Scheduler, subject: Named, sign: int) -> Derivation:
-    """`scheduler` has been through its backward phase. `sign` is −1 for the likes of δ = −∂E/∂s."""
+class _Stop(NamedTuple):
+    """A unit's s or y."""
+
+    symbol: str
+    unit: Unit
+
+    @property
+    def quantity(self) -> Quantity:
+        return Quantity(self.symbol, (self.unit.name,))
+
+
+_Hop = tuple[_Stop, Connection | None]
+"""Where a path goes next, and along which connection."""
+
+
+def chain_rule(scheduler: RecordingScheduler, subject: Named, sign: int) -> Derivation:
+    """`sign` is −1 for the likes of δ = −∂E/∂s."""
     quantity = subject.quantity
     if quantity.form != "gradient" and quantity.symbol != "delta":
         raise InputError("the chain rule is for a gradient or δ. Ask for one such as dE/dW[i1,h1].")
-    unit = scheduler.network[quantity.units[-1]]
-    is_bias = quantity.symbol in ("b", "theta")
-    starts = scheduler.sharing.get(unit, [unit]) if is_bias else [unit]
-    ends = {u: factors for u in scheduler.learners if (factors := _ending(scheduler, u, quantity))}
-    counts: dict[Unit, int] = {}
-    for each in reversed(scheduler.order):
-        counts[each] = (each in ends) + sum(counts[w.unit] for w in each.outgoing)
-
+    paths = _Paths(scheduler, quantity)
     terms: list[Expression] = []
     values = []
-    for path in islice(_paths(starts, ends, counts), MOST_PATHS):
-        factors = ends[path[-1]] + _along(scheduler, path, quantity)
-        values.append(reduce(lambda product, factor: product * factor.value, factors, 1.0))
+    for factors in islice(paths.factors(), MOST_PATHS):
+        values.append(prod(factor.value for factor in factors))
         terms.append(reduce(lambda left, right: combined("*", left, right), _cut(factors)))
-    if more := sum(counts[start] for start in starts) - len(terms):
+    if more := paths.count - len(terms):
         what = (
             counted(more, "more path")
             if more < 10**30
@@ -48,70 +55,90 @@ def chain_rule(scheduler: Scheduler, subject: Named, sign: int) -> Derivation:
     return Derivation(subject, whole if sign > 0 else negated(whole), general=False)
 
 
-def _paths(starts: list[Unit], ends: Any, counts: dict[Unit, int]) -> Iterator[list[Unit]]:
-    """Depth first, never entering a unit from which no path leads to an end."""
-    path: list[Unit] = []
-    choices = [iter(starts)]
-    while choices:
-        unit = next((unit for unit in choices[-1] if counts[unit]), None)
-        if unit is None:
-            del choices[-1], path[-1:]
-            continue
-        path.append(unit)
-        choices.append(iter([weight.unit for weight in unit.outgoing]))
-        if unit in ends:
-            yield list(path)
+class _Paths:
+    def __init__(self, scheduler: RecordingScheduler, quantity: Quantity) -> None:
+        self.quantity, self.groups = quantity, scheduler.softmax.groups
+        self.rule = Derivatives(scheduler, quantity.top)
+        self.starts: list[_Hop]
+        if quantity.is_parameter:
+            self.starts = [(_Stop("s", use.unit), use) for use in uses_of(scheduler, quantity)]
+        else:
+            unit, is_y = scheduler.network[quantity.units[0]], quantity.symbol in "xy"
+            if is_y and quantity.of == "E" and self.rule.direct(unit) is not None:
+                raise InputError(
+                    "cross-entropy is worked from s, so ask for the chain rule of dE/ds."
+                )
+            self.starts = [(_Stop("y" if is_y else "s", unit), None)]
+        self.ends = {stop: end for u in scheduler.order for stop, end in self._ends_at(u)}
+        self.counts: dict[_Stop, int] = {}
+        for unit in reversed(scheduler.order):
+            members = self.groups.get(unit, [unit])
+            for symbol in "ys" if unit is members[-1] else "":
+                for stop in (_Stop(symbol, member) for member in members):
+                    onward = sum(self.counts[to] for to, _ in self._hops(stop))
+                    self.counts[stop] = (stop in self.ends) + onward
+        self.count = sum(self.counts[stop] for stop, _ in self.starts)
 
+    def _ends_at(self, unit: Unit) -> Iterator[tuple[_Stop, list[Named]]]:
+        """The derivative of a unit's own part of the loss: by its y, or for cross-entropy its s."""
+        top, y, s = self.quantity.top, _Stop("y", unit), _Stop("s", unit)
+        if self.quantity.of == "y":
+            if unit is self.rule.root:
+                yield y, []
+            return
+        own_loss = top or Quantity("E", (unit.name,))
+        if (direct := self.rule.direct(unit)) is not None:
+            loss = Quantity("E") if unit in self.groups and not top else own_loss
+            yield s, [Named(loss, -direct, by=s.quantity)]
+        elif unit is self.rule.root or (unit.set == "O" and not top):
+            yield y, [Named(own_loss, -self.rule.own(unit), by=y.quantity)]
+        elif not top and self.rule.pays_sparsity(unit):
+            yield y, [Named(Quantity("penalty", (unit.name,)), -self.rule.own(unit), by=y.quantity)]
 
-def _of(symbol: str, unit: Unit) -> Quantity:
-    return Quantity(symbol, (unit.name,))
+    def _hops(self, stop: _Stop) -> Iterator[_Hop]:
+        if stop.symbol == "y":
+            return ((_Stop("s", c.unit), c) for c in stop.unit.outgoing)
+        return ((_Stop("y", member), None) for member in self.groups.get(stop.unit, [stop.unit]))
 
+    def factors(self) -> Iterator[list[Named]]:
+        """Depth first, never taking a hop from which no path leads to an end."""
+        path: list[_Hop] = []
+        choices = [iter(self.starts)]
+        while choices:
+            hop = next((hop for hop in choices[-1] if self.counts[hop[0]]), None)
+            if hop is None:
+                del choices[-1], path[-1:]
+                continue
+            path.append(hop)
+            choices.append(self._hops(hop[0]))
+            if hop[0] in self.ends:
+                befores = [None, *(stop for stop, _ in path[:-1])]
+                along = [
+                    f for b, each in zip(befores, path, strict=True) for f in self._of(b, *each)
+                ]
+                itself = Named(hop[0].quantity, 1.0, by=hop[0].quantity)
+                yield self.ends[hop[0]] + along[::-1] or [itself]
 
-def _ending(scheduler: Scheduler, unit: Any, quantity: Quantity) -> list[Named]:
-    """The derivative of the unit's own part of the loss: by its y, or for cross-entropy its s."""
-    settings, share = scheduler.settings, quantity.share
-    if unit.set == "H":
-        if share or not settings.sparsity:
-            return []
-        own = scheduler.own_term(unit, settings)
-        return [Named(_of("penalty", unit), -own, by=_of("y", unit))]
-    if scheduler.softmax and share:
-        output: Any = scheduler.network[share]
-        signal = softmax_share(output.d, unit is output, unit.y)
-        return [Named(_of("E", output), -signal, by=_of("s", unit))]
-    if share not in (None, unit.name):
-        return []
-    if settings.loss != "cross_entropy":
-        return [Named(_of("E", unit), -scheduler.own_term(unit, settings), by=_of("y", unit))]
-    if quantity.plain == _of("y", unit):
-        raise InputError("cross-entropy is worked from s, so ask for the chain rule of dE/ds.")
-    signal = eq.cross_entropy_signal(unit.activation.constant, unit.e, 0.0, 0.0)
-    loss = Quantity("E") if scheduler.softmax else _of("E", unit)
-    return [Named(loss, -signal, by=_of("s", unit))]
-
-
-def _along(scheduler: Scheduler, path: list[Any], quantity: Quantity) -> list[Named]:
-    """The factors from the end of the path back to `quantity`."""
-    factors = []
-    for unit, before in zip(path[::-1], [*path[-2::-1], None], strict=True):
-        from_s = unit is path[-1] and unit.set == "O" and scheduler.settings.loss == "cross_entropy"
-        if not from_s and (before or quantity.symbol != "y"):
-            factors.append(Named(_of("y", unit), unit.slope, by=_of("s", unit)))
-        if before:
-            weight = scheduler.network.weight(before.name, unit.name)
-            factors.append(Named(_of("s", unit), weight.value, by=_of("y", before)))
-    if quantity.symbol == "W":
-        X: Any = scheduler.network[quantity.units[0]].y
-        factors.append(Named(_of("s", path[0]), X, by=quantity.plain))
-    elif quantity.symbol in ("b", "theta"):
-        one = 1.0 if quantity.symbol == "b" else -1.0
-        factors.append(Named(_of("s", path[0]), one, by=_of(quantity.symbol, path[0])))
-    return factors
+    def _of(self, before: _Stop | None, stop: _Stop, along: Connection | None) -> Iterator[Named]:
+        unit, quantity = stop.unit, self.quantity
+        if before and along:
+            value = self.rule.by_input(along) if unit.gate else self.rule.weight(along)
+            yield Named(stop.quantity, value, by=before.quantity)
+        elif before:
+            across = -(unit.y or 0.0) * (before.unit.y or 0.0)
+            value = self.rule.slope(unit) if before.unit is unit else across
+            yield Named(stop.quantity, value, by=before.quantity)
+        elif along is unit.bias is not None and quantity.symbol != "parameter":
+            by = Quantity(quantity.symbol, (unit.name,))
+            yield Named(stop.quantity, -1.0 if quantity.symbol == "theta" else 1.0, by=by)
+        elif along:
+            X = along.source.y if along.source else self.rule.by_input(along) if unit.gate else 1.0
+            yield Named(stop.quantity, X or 0.0, by=quantity.plain)
 
 
 def _cut(factors: list[Named]) -> list[Expression]:
     if len(factors) <= MOST_FACTORS:
         return [*factors]
     middle = factors[4:-4]
-    product = reduce(lambda product, factor: product * factor.value, middle, 1.0)
-    return [*factors[:4], Rest(counted(len(middle), "more factor"), product), *factors[-4:]]
+    rest = Rest(counted(len(middle), "more factor"), prod(factor.value for factor in middle))
+    return [*factors[:4], rest, *factors[-4:]]

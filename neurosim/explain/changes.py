@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from neurosim.errors import InputError, unknown, within
+from neurosim.errors import InputError, finite, unknown, within
 from neurosim.explain.notation import Notation
 from neurosim.explain.quantity import PARAMETERS, Quantity
 from neurosim.model.settings import Settings
-from neurosim.model.unit import finite
 from neurosim.training.moves import Set
 from neurosim.validation import validated
 

@@ -4,23 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 from neurosim.engines import scores
 from neurosim.errors import InputError, OrderError, counted
 from neurosim.explain.chain_rule import chain_rule
-from neurosim.explain.derivation import MOST_STEPS, Derivation, Deriver
-from neurosim.explain.expression import GATHERED, Named, negated
+from neurosim.explain.derivation import MOST_STEPS, Derivation, Deriver, has_own_line, in_passing
+from neurosim.explain.expression import Named, negated
 from neurosim.explain.quantity import PARAMETERS, SWEEP_RESULTS, TOTALS, Quantity
 from neurosim.explain.tracing import Traced, Tracer, left_out, summed
-from neurosim.explain.values import State, parameter_of, read
+from neurosim.explain.values import State, is_waiting, parameter_of, read
+from neurosim.maths.primitives import Equation
+from neurosim.maths.syntax import symbols
 from neurosim.model.unit import Parameter, Unit
 
 PHASES = "forward", "backward", "update"
 MOST_UNITS = 12
 MOST_IN_FULL = 30
 """With more parameters than this, a phase's working has only two weights of each unit."""
-_SCORES: dict[str, tuple[int, str, Any]] = {
+_SCORES: dict[str, tuple[int, str, Equation | None]] = {
     "E": (1, "E", scores.mean_loss),
     "mistakes": (2, "wrong", None),
     "accuracy": (2, "wrong", scores.share_right),
@@ -74,17 +75,18 @@ class Explainer:
         subject = Named(quantity, value)
         if chain:
             is_delta = quantity.symbol == "delta"
-            if self.live.last and self.live.last.settings.rule != "backprop":
+            last = self.live.last
+            if last and not last.settings.follows_gradient and quantity.of == "E":
                 raise InputError("this rule follows no gradient, so there is no chain rule for it.")
             sign = -self.state.notation.delta_sign if is_delta else 1
-            tracer = self.last_pass if quantity.phase == "backward" else self.live
+            tracer = self.last_pass if quantity.phase in ("forward", "backward") else self.live
             rough = ["The result is rounded on the way, so it only comes near this sum."]
             notes = self.notes([quantity]) + rough * bool(self.live.places)
             return [chain_rule(tracer, subject, sign), *notes]
         node = self._node(quantity)
         if not isinstance(node, Traced) or node.equation is None:
-            return [Derivation(subject, subject), self._why_given(quantity, node)]
-        if node.name == "dE/ds" and node.share:
+            return [Derivation(subject, subject), self._why_given(quantity)]
+        if node.name == "dE/ds" and node.top:
             node = node.operands[0]
         if quantity.symbol == "X":
             first = Derivation(
@@ -92,17 +94,23 @@ class Explainer:
             )
         else:
             first = self.deriver.step(node)
+        shown, notes = first.subject.quantity, self.notes([quantity])
         if quantity.symbol == "theta":
-            turned = quantity._replace(form=first.subject.quantity.form)
+            turned = quantity._replace(form=shown.form)
             first = replace(
                 first, subject=Named(turned, value), expression=negated(first.expression)
             )
+        elif quantity.form == "batch" or (quantity.form and quantity.symbol == "x"):
+            first = replace(first, subject=replace(first.subject, quantity=quantity))
+        elif quantity.is_parameter and shown.units != quantity.units:
+            plain = (self.state.notation.name(each.plain) for each in (quantity, shown))
+            notes.insert(0, "{} is tied to {}.".format(*plain))
         steps: list[Line] = [*islice(self.deriver.followed(first, depth), MOST_STEPS + 1)]
         if len(steps) > MOST_STEPS:
             steps[-1] = f"Cut short after {MOST_STEPS} steps. Ask for one of these quantities next."
-        return [*steps, *self.notes([quantity])]
+        return [*steps, *notes]
 
-    def _node(self, quantity: Quantity) -> Any:
+    def _node(self, quantity: Quantity) -> object:
         if quantity.symbol in SWEEP_RESULTS:
             raise InputError("that is taken over a sweep's runs. List them with `show: runs`.")
         if quantity.symbol in TOTALS:
@@ -113,10 +121,10 @@ class Explainer:
             now, replayed = (parameter_of(s, quantity) for s in (self.live, self.last_update))
             if quantity.form == "change":
                 return replayed.change
-            waiting = self.live.phase == "update" and now.unit in self.live.waiting
+            if quantity.form == "batch":
+                return self.last_update.updater.reduced(self.last_update, [replayed])[0]
             kept = abs(replayed.value - now.value) <= 1e-12 * max(abs(now.value), 1)
-            return replayed.value if kept and not waiting else None
-        self.last_pass.share = quantity.share
+            return replayed.value if kept and not is_waiting(self.live, now) else None
         return read(self.last_pass, quantity)
 
     def _score(self, quantity: Quantity) -> Traced:
@@ -135,10 +143,10 @@ class Explainer:
         counts = [Traced.of(tally.rows, "rows"), Traced.of(tally.outputs, "|O|")]
         if equation is None or quantity.symbol == "epoch.E":
             equation, counts = _itself, []
-        operands = (total, *counts)[: equation.__code__.co_argcount]
+        operands = (total, *counts)[: len(symbols(equation))]
         return Traced.of(self.state.number(quantity), quantity.symbol, None, equation, operands)
 
-    def _why_given(self, quantity: Quantity, node: Any) -> str:
+    def _why_given(self, quantity: Quantity) -> str:
         if quantity.symbol in TOTALS:
             return "This is a count, kept as the run goes."
         if quantity.symbol not in PARAMETERS:
@@ -149,7 +157,10 @@ class Explainer:
                 )
             return "This is given by the row."
         if quantity.form == "change":
-            return f"With `biases: {self.live.settings.biases}`, no bias moves."
+            settings = self.live.settings
+            if settings.biases in ("fixed", "none") and parameter_of(self.live, quantity).is_bias:
+                return f"With `biases: {settings.biases}`, no bias moves."
+            return "It is frozen, so it does not move."
         if quantity.form == "old":
             return "This is the value that the last pass used."
         return "The last update did not make this: it is a starting value, or was set or restored."
@@ -174,21 +185,32 @@ class Explainer:
 
     def at_unit(self, phase: str, name: str, whole: bool = False) -> list[Line]:
         """What one phase works out at one unit. Unless `whole`, a large network's is cut short."""
-        unit: Any = (self.last_update if phase == "update" else self.last_pass).network[name]
-        shown = len(unit.incoming) if whole or len(self.live.parameters) <= MOST_IN_FULL else 2
-        weights = [*unit.incoming[:shown], unit.bias]
+        tracer = self.last_update if phase == "update" else self.last_pass
+        unit, learners = tracer.network[name], tracer.learners
+        shown = len(unit.incoming) if whole or len(self.live.connections) <= MOST_IN_FULL else 2
+        uses = [*unit.incoming[:shown], *filter(None, [unit.bias])]
+        uses = [use for use in uses if use.parameter.uses and use.parameter not in learners.resting]
+        own = set(learners.at[unit])
+        parameters = [p for p in dict.fromkeys(use.parameter for use in uses) if p in own]
+        nodes: list[float | None]
         if phase == "forward":
-            z = unit.z if unit.z is not None and unit.z.places is not None else None
-            nodes: list[Any] = [z, unit.s, unit.y, unit.e, unit.E if self._has_loss else None]
+            nodes = [unit.z, unit.s, unit.f, unit.y, unit.e, unit.E if self._has_loss else None]
         elif phase == "backward":
-            learnt = self.last_pass.settings.biases in ("learn", "shared")
-            slope = unit.slope if unit.slope is not None and unit.slope.places is not None else None
-            gradients = [w.gradient for w in weights if w.source or learnt]
-            nodes = [slope, unit.delta, *(g for g in gradients if g.name == "gradient")]
+            operands = getattr(unit.delta, "operands", ())
+            mean = (n for n in operands if getattr(n, "name", "") == "mean pull")
+            is_first = unit is tracer.softmax.groups.get(unit, [unit])[-1]
+            gradients = [*(use.gradient for use in uses), *(p.gradient for p in parameters)]
+            nodes = [*(mean if is_first else ()), unit.slope, unit.delta, *gradients]
         else:
-            nodes = [node for w in weights for node in _of_update(w)]
-        lines: list[Line] = [self.deriver.step(n) for n in nodes if getattr(n, "equation", None)]
-        alike = len({each.activation for each in self.live.learners}) == 1
+            nodes = [tracer.updater.norm] if unit is tracer.computing[0] else []
+            nodes += [node for parameter in parameters for node in _of_update(parameter)]
+        traced = {id(node): node for node in nodes if isinstance(node, Traced) and node.equation}
+        lines: list[Line] = [
+            self.deriver.step(node)
+            for node in traced.values()
+            if phase == "update" or node is unit.delta or not in_passing(node)
+        ]
+        alike = len({(each.activation, each.mask is None) for each in tracer.computing}) == 1
         for step in (line for line in lines if isinstance(line, Derivation)):
             if step.subject.quantity.symbol in ("z", "s") or (
                 alike and step.subject.quantity.symbol == "y"
@@ -200,10 +222,13 @@ class Explainer:
             and self._has_loss
             and not self.live.waiting
             and self.live.last
-            and self.live.last.d
+            and self.live.last.has_loss
         ):
             lines += self.quantity(Quantity("E"))
-        if phase != "forward" and (more := len(unit.incoming) - shown) > 0:
+        if phase == "backward" and unit is tracer.computing[0] and self._shows_inputs:
+            for source in tracer.inputs[:MOST_UNITS]:
+                lines.append(self.quantity(Quantity("x", (source.name,), "gradient"))[0])
+        if phase != "forward" and not unit.gate and (more := len(unit.incoming) - shown) > 0:
             lines.append(f"… and likewise for {counted(more, 'more weight')} into {name}.")
         return lines
 
@@ -213,10 +238,10 @@ class Explainer:
         if not self.has_begun(phase):
             raise OrderError(f"there is no {phase} phase to explain yet. Put `{phase}` first.")
         waiting = set(live.waiting if live.phase == phase else ())
-        order = live.learners[::-1] if phase == "backward" else live.learners
+        order = live.computing[::-1] if phase == "backward" else live.computing
         done: list[Unit] = [unit for unit in order if unit not in waiting]
         lines: list[Line] = []
-        half = 2 if phase == "update" and len(live.parameters) > MOST_IN_FULL else MOST_UNITS // 2
+        half = 2 if phase == "update" and len(live.connections) > MOST_IN_FULL else MOST_UNITS // 2
         more = len(done) - 2 * half
         for number, unit in enumerate(done):
             if number < half or number >= len(done) - half:
@@ -235,7 +260,12 @@ class Explainer:
     @property
     def _has_loss(self) -> bool:
         """A perceptron's working has no use for E or δ."""
-        return self.live.settings.rule == "backprop"
+        return self.live.settings.follows_gradient
+
+    @property
+    def _shows_inputs(self) -> bool:
+        """In a function's circuit, the gradients at the inputs are what is wanted."""
+        return not self.live.settings.needs_targets
 
     def has_begun(self, phase: str) -> bool:
         last = self.live.last
@@ -254,15 +284,21 @@ class Explainer:
             yield self.phase("update")
 
 
-def _of_update(parameter: Parameter) -> list[Any]:
-    moves = getattr(parameter.change, "equation", None)
-    memory: Any = (moves and parameter.memory) or ()
-    g = (
-        [node for node in memory[0].operands if getattr(node, "name", "") in GATHERED]
-        if memory
-        else []
-    )
-    return [*g, *memory, parameter.change, parameter.value] if moves else []
+def _of_update(parameter: Parameter) -> list[Traced]:
+    """The lines of its update, in the order of working."""
+    lines: list[Traced] = []
+
+    def visit(node: Traced) -> None:
+        for each in node.operands:
+            is_step = isinstance(each, Traced) and each.equation and each.owner is parameter
+            if is_step and each.name not in ("gradient", "correction"):
+                visit(each)
+                lines.extend([each] * (not in_passing(each) or has_own_line(each, node)))
+
+    if isinstance(parameter.value, Traced):
+        visit(parameter.value)
+        lines.append(parameter.value)
+    return lines
 
 
 def _itself(total: float) -> float:

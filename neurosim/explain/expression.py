@@ -1,16 +1,15 @@
 """An equation's syntax tree with its operands put in, tidied as a person would write it."""
 
-import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from math import inf
 
 from neurosim.errors import counted
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.tracing import Traced
-from neurosim.maths import primitives
-from neurosim.maths.syntax import Equation, parts
-from neurosim.model.unit import Parameter, Unit
+from neurosim.maths.primitives import FUNCTIONS, ON_PAPER, OPERATORS, REDUCTIONS, Equation, σ
+from neurosim.maths.syntax import Operand, Walker
+from neurosim.model.unit import Connection, Unit
 
 
 @dataclass(frozen=True)
@@ -26,15 +25,14 @@ class Named:
     row: int | None = None
     by: Quantity | None = None
     """Makes it the partial derivative of `quantity` by this."""
-
-    def renamed(self, quantity: Quantity) -> "Named":
-        return replace(self, quantity=quantity)
+    general: Quantity | None = None
+    """Its name in the general equation, if that is another."""
 
 
 @dataclass(frozen=True)
 class Operation:
     operator: str
-    """+, -, *, /, ^, neg, a comparison, if (test, then, else), or a function's name."""
+    """+, -, *, /, ^, neg, product, a comparison, if (test, then, else), or a function's name."""
     operands: "tuple[Expression, ...]"
 
 
@@ -43,7 +41,7 @@ class Sum:
     terms: "tuple[Expression, ...]"
     index: str
     over: str
-    """Pre, Suc, O, layer or rows."""
+    """Pre, Suc, O, group, layer or rows."""
     first: str | None = None
     """The unit that the index stands for in the first term."""
 
@@ -69,15 +67,12 @@ class Either:
 Expression = Constant | Named | Operation | Sum | Rest | Either
 ZERO, ONE = Constant(0), Constant(1)
 
-GATHERED = "gathered", "mean", "decayed"
-"""The stages of g, on its way from the rows' gradients to the optimizer."""
-_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
-_COMPARISONS = {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
 _SUMS = {
     "z": ("v", "Pre"),
     "back": ("k", "Suc"),
     "E": ("o", "O"),
     "L": ("k", "O"),
+    "batch": ("r", "rows"),
     "gathered": ("r", "rows"),
 }
 
@@ -108,6 +103,8 @@ def combined(operator: str, left: Expression, right: Expression) -> Expression:
             return left
         if operator == "*" and (left == ONE or right == ZERO):
             return right
+    if operator == "^" and right in (ZERO, ONE):
+        return left if right == ONE else ONE
     if operator in "+-":
         if right == ZERO:
             return left
@@ -128,108 +125,100 @@ def summation(
     return Sum(tuple(terms), index, over, first)
 
 
-class Builder:
+def _constant(expression: Expression) -> float | None:
+    inner = _negative(expression) or expression
+    sign = 1 if inner is expression else -1
+    return sign * inner.value if isinstance(inner, Constant) else None
+
+
+def value_of(expression: Expression) -> float:
+    match expression:
+        case Operation("if", (test, chosen, other)):
+            return value_of(chosen if value_of(test) else other)
+        case Operation("product", operands):
+            return REDUCTIONS["product"](map(value_of, operands))
+        case Operation(name, operands):
+            return (OPERATORS | FUNCTIONS | {"σ": σ})[name](*map(value_of, operands))
+        case Sum(terms):
+            return sum(map(value_of, terms))
+        case Either(_, particular):
+            return value_of(particular)
+    return expression.value
+
+
+class Builder(Walker[Expression]):
     """`operand` turns each Traced operand into a name, or into its own expression."""
 
     def __init__(self, operand: Callable[[Traced], Expression], most: int | None) -> None:
         """Sums are cut after `most` terms. With no such limit the result is for a machine."""
         self.operand, self.most = operand, most
+        self._nodes: list[Traced] = []
 
     def of(self, node: Traced) -> Expression:
         assert node.equation is not None
-        return self._applied(node.equation, node.operands, node)
+        self._nodes.append(node)
+        try:
+            return self.apply(node.equation, node.operands)
+        finally:
+            self._nodes.pop()
 
-    def _applied(self, equation: Equation, operands: Any, node: Traced) -> Expression:
-        symbols, tree = parts(equation)
-        return self._build(tree, dict(zip(symbols, operands, strict=True)), node)
+    def apply(self, equation: Equation, operands: Sequence[Operand]) -> Expression:
+        if self.most is None:
+            return super().apply(equation, operands)
+        if equation is σ:
+            return Operation("σ", (self.symbol(operands[0]),))
+        return super().apply(ON_PAPER.get(equation, equation), operands)
 
-    def _value(self, value: Any) -> Expression:
-        if isinstance(value, Traced):
-            if value.name == "rest":
-                return Rest(value.operands[0], value, self.operand(value.operands[1]))
-            return self.operand(value)
-        return Constant(value) if isinstance(value, int | float) else value
+    def number(self, value: float) -> Expression:
+        return negated(Constant(-value)) if value < 0 else Constant(value + 0)
 
-    def _build(self, tree: ast.expr, symbols: dict[str, Any], node: Traced) -> Expression:
-        def build(part: ast.expr) -> Expression:
-            return self._build(part, symbols, node)
+    def symbol(self, operand: Operand) -> Expression:
+        if isinstance(operand, Traced):
+            if operand.name == "rest":
+                return Rest(operand.operands[0], operand, self.operand(operand.operands[1]))
+            return self.operand(operand)
+        return self.number(operand) if isinstance(operand, int | float) else operand
 
-        match tree:
-            case ast.Name(name):
-                return self._value(symbols[name])
-            case ast.Constant(int(number) | float(number)):
-                return Constant(number)
-            case ast.UnaryOp(ast.USub(), operand):
-                return negated(build(operand))
-            case ast.BinOp(left, operator, right):
-                return combined(_OPERATORS[type(operator)], build(left), build(right))
-            case ast.Compare(left, [test], [right]):
-                return Operation(_COMPARISONS[type(test)], (build(left), build(right)))
-            case ast.IfExp(test, chosen, other):
-                return Operation("if", (build(test), build(chosen), build(other)))
-            case ast.Call(ast.Name("dot" | "total" | "ln_sum_exp" as name), vectors):
-                return self._sum(name, [symbols[ast.unparse(vector)] for vector in vectors], node)
-            case ast.Call(ast.Name("greatest"), [ast.Name(vector)]):
-                return Operation("max", tuple(map(self._value, symbols[vector])))
-            case ast.Call(ast.Name(name), arguments):
-                return self._call(name, tuple(map(build, arguments)), node)
-        raise NotImplementedError(f"an equation cannot use `{ast.unparse(tree)}`")
-
-    def _call(self, name: str, arguments: tuple[Expression, ...], node: Traced) -> Expression:
-        if name in ("exact", "ln_sigmoid") and self.most is None:
-            return self._applied(getattr(primitives, name), arguments, node)
-        if name == "exact":
-            return arguments[0]
-        if name == "ln_sigmoid":
-            return Operation("ln", (Operation("σ", arguments),))
-        match name, arguments:
-            case "exp", (Operation("-", (power, Operation("ln", (whole,)))),):
+    def operation(self, name: str, operands: Sequence[Expression]) -> Expression:
+        if name == "neg":
+            return negated(operands[0])
+        constants = [value for each in operands if (value := _constant(each)) is not None]
+        if len(constants) == len(operands) and name in ("-", ">", ">=", "<", "<="):
+            return self.number(OPERATORS[name](*constants))
+        if name in (">", ">=") and _constant(operands[1]) == -inf:
+            return ONE
+        if name in ("+", "-", "*", "/", "^"):
+            return combined(name, *operands)
+        match name, operands:
+            case "exp", [Operation("-", (power, Operation("ln", (whole,))))]:
                 return combined("/", Operation("exp", (power,)), whole)
-        return Operation(name, arguments)
+        return Operation(name, tuple(operands))
 
-    def _sum(self, name: str, vectors: list[list[Any]], node: Traced) -> Expression:
-        largest = self._value(vectors.pop()) if name == "ln_sum_exp" and vectors[1:] else ZERO
-        count = len(vectors[0])
-        shown = count if self.most is None or count <= self.most + 1 else self.most
-        terms = [self._value(value) for value in vectors[0][:shown]]
-        if name == "dot":
-            terms = [
-                combined("*", term, self._value(x))
-                for term, x in zip(terms, vectors[1], strict=False)
-            ]
-        if name == "ln_sum_exp":
-            terms = [Operation("exp", (combined("-", term, largest),)) for term in terms]
-        if shown < count:
-            rest = getattr(primitives, name)(*(vector[shown:] for vector in vectors))
-            rest = primitives.exp(rest) if name == "ln_sum_exp" else rest
-            terms.append(Rest(counted(count - shown, "more term"), rest))
-        owner = getattr(vectors[-1][0], "owner", None) if count else None
+    def choice(
+        self, test: Expression, chosen: Callable[[], Expression], other: Callable[[], Expression]
+    ) -> Expression:
+        if isinstance(test, Constant):
+            return chosen() if test.value else other()
+        return Operation("if", (test, chosen(), other()))
+
+    def reduction(
+        self, name: str, vectors: Sequence[Operand], term: Callable[..., Expression]
+    ) -> Expression:
+        items = list(zip(*vectors, strict=True))
+        shown = len(items) if self.most is None or len(items) <= self.most + 1 else self.most
+        terms = [term(*each) for each in items[:shown]]
+        if rest := items[shown:]:
+            value = REDUCTIONS[name](value_of(term(*each)) for each in rest)
+            terms.append(Rest(counted(len(rest), "more term"), value))
+        if name != "total":
+            if len(terms) > 1:
+                return Operation("max" if name == "greatest" else name, tuple(terms))
+            return terms[0] if terms else self.number(REDUCTIONS[name](()))
+        node, first = self._nodes[-1], getattr(items[0][-1], "owner", None) if items else None
         index, over = _SUMS.get(node.name, ("k", "layer"))
-        total = summation(terms, index, over, owner.name if isinstance(owner, Unit) else None)
-        return combined("+", largest, Operation("ln", (total,))) if name == "ln_sum_exp" else total
-
-
-def quantity_of(node: Traced) -> Quantity:
-    """The name that a Traced number goes by."""
-    name, owner = node.name, node.owner
-    if isinstance(owner, Parameter):
-        forms = {
-            "gradient": "gradient",
-            "share": "gradient",
-            "change": "change",
-            "last change": "last",
-        }
-        if name in forms or name in ("W", "b"):
-            share = node.share if name == "share" else None
-            return Quantity.of(owner, forms.get(name, "new" if node.equation else ""))._replace(
-                share=share
-            )
-        form, _, symbol = ("g" if name in GATHERED else name).rpartition(" ")
-        return Quantity(symbol, Quantity.of(owner).units, form and "old")
-    units = (owner.name,) if owner else ()
-    if name in ("dE/dy", "dE/ds", "share"):
-        return Quantity("y" if name == "dE/dy" else "s", units, "gradient", node.share)
-    return Quantity("delta" if name == "signal" else name, units)
+        first = first.unit if isinstance(first, Connection) and over == "layer" else first
+        over = "group" if node.name == "L" and node.owner else over
+        return summation(terms, index, over, first.name if isinstance(first, Unit) else None)
 
 
 def leaves(expression: Expression) -> list[Named]:

@@ -9,7 +9,8 @@ from neurosim.errors import InputError
 from neurosim.explain.notation import Notation
 from neurosim.explain.quantity import TOTALS, Quantity
 from neurosim.explain.values import State, Value
-from neurosim.model.network import Network
+from neurosim.model.network import UnitGraph
+from neurosim.model.structure import connections_of
 from neurosim.training.engine_choice import Engine
 from neurosim.training.moves import Advance, Move, Train, Update
 from neurosim.training.train_loop import Outcome, Plan, train
@@ -24,8 +25,8 @@ MOST_RUNS = 8
 _HELD_OUT = "train.E", "validation.E"
 
 
-def require_followed(network: Network) -> None:
-    if len(network.parameters()) > MOST_FOLLOWED:
+def require_followed(network: UnitGraph) -> None:
+    if len(connections_of(network)) > MOST_FOLLOWED:
         raise InputError(f"weights are followed only in networks of up to {MOST_FOLLOWED}.")
 
 
@@ -60,7 +61,7 @@ class History:
             before.earlier = []
         self.best_epoch: int | None = None
         self.trained_since_sweep = False
-        self._follows = len(state.scheduler.parameters) <= MOST_FOLLOWED
+        self._follows = len(state.scheduler.connections) <= MOST_FOLLOWED
 
     def make(self, move: Move) -> None:
         """Make a move, and keep a row if it completes an update."""
@@ -127,25 +128,24 @@ class History:
     def _for_an_epoch(self) -> list[Quantity]:
         if "validation" in self.state.trainer.data.sets:
             return [Quantity("epoch.E"), Quantity("train.E"), Quantity("validation.E")]
-        if self.state.trainer.settings.rule == "backprop":
+        if self.state.trainer.settings.follows_gradient:
             return [Quantity("epoch.E")]
         return [Quantity("epoch.sse"), Quantity("epoch.mistakes")]
 
     def _for_an_update(self, batch: bool) -> list[Quantity]:
         scheduler, trainer = self.state.scheduler, self.state.trainer
         settings = trainer.settings
-        if len(scheduler.parameters) > MOST_IN_FULL + len(scheduler.learners):
+        if len(scheduler.learners.all) > MOST_IN_FULL + len(scheduler.computing):
             return [Quantity("epoch.E")] if batch else [Quantity("row"), Quantity("E")]
-        learnt = [
-            w for w in scheduler.parameters if w.source or settings.biases in ("learn", "shared")
-        ]
-        old = [Quantity.of(w, "old") for w in learnt]
-        changes = [Quantity.of(w, "change") for w in learnt]
+        learnt = scheduler.learners.moving
+        old = [Quantity.at(w, "old") for w in learnt]
+        changes = [Quantity.at(w, "change") for w in learnt]
         if batch:
             return [Quantity("epoch.E"), *old, *changes]
         x = [Quantity("x", (unit.name,)) for unit in scheduler.inputs]
-        outputs = [Quantity(symbol, (u.name,)) for u in scheduler.outputs for symbol in "syd"]
-        loss = [Quantity("E")] if settings.rule == "backprop" else []
+        symbols = "syd" if settings.needs_targets else "y"
+        outputs = [Quantity(symbol, (u.name,)) for u in scheduler.outputs for symbol in symbols]
+        loss = [Quantity("E")] if settings.follows_gradient else []
         return [Quantity("row"), *x, *old, *outputs, *loss, *changes]
 
     def _record_during(self, columns: list[Quantity], every: int | None, engine: Engine) -> None:

@@ -1,13 +1,14 @@
 """Reading and writing the names of quantities, in a course's own symbols and labels."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any
 
 from neurosim.errors import InputError, listed, unknown, within
 from neurosim.explain.quantity import GREEK, PARAMETERS, SWEEP_RESULTS, SYMBOLS, TOTALS, Quantity
-from neurosim.model.network import Network
+from neurosim.model.network import UnitGraph
+from neurosim.model.structure import connection_at
 
 _FORMS = {
     "change ": "change",
@@ -17,11 +18,35 @@ _FORMS = {
     "old ": "old",
     "new ": "",
 }
-_WITH_GRADIENTS = (*PARAMETERS, "y", "s")
+_WITH_GRADIENTS = (*PARAMETERS, "x", "y", "s")
+
+
+class Spelling:
+    """How the parts of a name are put together: here as plain text, which can be read back."""
+
+    def word(self, word: str) -> str:
+        return word
+
+    def indexed(self, symbol: str, units: Sequence[str]) -> str:
+        return f"{symbol}[{','.join(units)}]"
+
+    def derivative(self, top: str, bottom: str) -> str:
+        return f"d{top}/d{bottom}"
+
+    def change(self, name: str) -> str:
+        return f"Δ{name}"
+
+    def marked(self, mark: str, name: str) -> str:
+        """With a word such as old or new."""
+        return f"{mark} {name}"
+
+
+PLAIN = Spelling()
 
 
 class Notation:
     """
+    >>> from neurosim import Network
     >>> net = Network()
     >>> _ = net.add_input("i1"), net.add_output("o1", pre=["i1"])
     >>> notation = Notation(net, {"y": "out"}, {"w1": "W[i1,o1]"})
@@ -30,16 +55,19 @@ class Notation:
     """
 
     def __init__(
-        self, network: Network, renamed: Mapping[str, str], labels: Mapping[str, str]
+        self, network: UnitGraph, renamed: Mapping[str, str], labels: Mapping[str, str]
     ) -> None:
         self.network = network
-        self.labels: dict[str, Quantity] = {}
+        self.labels = {name: Quantity("parameter", (name,)) for name in network.named}
+        """A named parameter is its own label."""
         with within("notation"):
             self._rename({str(key): str(name) for key, name in renamed.items()})
         for label, text in ((str(label), text) for label, text in labels.items()):
             with within("labels", label):
                 if not label.strip() or not label.isprintable() or len(split(label)) != 1:
                     raise InputError(f"{label!r} cannot be a label. Use one name, such as w1.")
+                if label in network.named:
+                    raise InputError(f"{label} is a parameter already. Choose another label.")
                 self.labels[label] = self.read(text)
         self._label_of = {quantity: label for label, quantity in reversed(self.labels.items())}
 
@@ -67,11 +95,14 @@ class Notation:
         self._symbols = {"w": "W"} | built_in | chosen
         self._spellings = {symbol: name for name, symbol in chosen.items()}
 
-    def over(self, network: Network) -> "Notation":
+    def over(self, network: UnitGraph) -> "Notation":
         """The same names, for a copy of the network."""
         other = copy(self)
         other.network = network
         return other
+
+    def built_in(self) -> "Notation":
+        return Notation(self.network, {}, {})
 
     def symbol(self, symbol: str) -> str:
         """How a built-in symbol is shown."""
@@ -93,29 +124,56 @@ class Notation:
             keys["round"] = {self._symbols.get(name, name): n for name, n in places.items()}
         elif str(places).lower() in ("off", "false", "no", "none"):
             keys["round"] = None
+        for key in keys.keys() & {"frozen", "only"}:
+            with within(key):
+                keys[key] = self._learners(keys[key] or [])
+        if "clip" in keys and str(keys["clip"]).lower() in ("off", "false", "no", "none"):
+            keys["clip"] = 0.0
         return keys
+
+    def _learners(self, raw: object) -> list[str]:
+        """The model's own names for some weights, biases, parameters or whole units."""
+        names, own = [], self.built_in()
+        for text in (
+            n
+            for each in (raw if isinstance(raw, list | tuple) else [raw])
+            for n in split(str(each))
+        ):
+            if text in self.network and text not in self.labels:
+                names.append(text)
+                continue
+            quantity = self.read(text)
+            if not quantity.is_parameter or quantity.form:
+                raise InputError(f"{text} does not learn. Name weights, biases or parameters.")
+            is_threshold = quantity.symbol == "theta"
+            names.append(own.name(quantity._replace(symbol="b") if is_threshold else quantity))
+        return names
 
     def label(self, quantity: Quantity) -> str | None:
         return self._label_of.get(quantity)
 
-    def name(self, quantity: Quantity, labelled: bool = True) -> str:
+    def name(self, quantity: Quantity, labelled: bool = True, spelling: Spelling = PLAIN) -> str:
+        def name(part: Quantity) -> str:
+            return self.name(part, labelled, spelling)
+
+        symbol, units, form = quantity[:3]
         if labelled and quantity in self._label_of:
-            return self._label_of[quantity]
-        if quantity.form == "gradient":
-            loss = Quantity("E", (quantity.share,) if quantity.share else ())
-            return f"d{self.name(loss, labelled)}/d{self.name(quantity.plain, labelled)}"
-        if quantity.form:
-            return {"change": "Δ", "last": "last Δ"}.get(
-                quantity.form, f"{quantity.form} "
-            ) + self.name(quantity.plain, labelled)
-        if quantity.symbol in TOTALS:
-            return re.sub(r"(?<=\.)E$", lambda _: self.symbol("E"), quantity.symbol)
-        symbol = (
-            quantity.symbol if quantity.symbol in SWEEP_RESULTS else self.symbol(quantity.symbol)
-        )
-        if quantity.units:
-            return f"{symbol}[{','.join(quantity.units)}]"
-        return SYMBOLS.get(quantity.symbol, symbol) if symbol in self.labels else symbol
+            return spelling.word(self._label_of[quantity])
+        if form == "gradient":
+            return spelling.derivative(name(quantity.top or Quantity("E")), name(quantity.plain))
+        if form == "change":
+            return spelling.change(name(quantity.plain))
+        if form:
+            inner = {"batch": "gradient", "last": "change"}.get(form, "")
+            return spelling.marked(form, name(quantity._replace(form=inner)))
+        if symbol in TOTALS:
+            return spelling.word(re.sub(r"(?<=\.)E$", lambda _: self.symbol("E"), symbol))
+        shown = symbol if symbol in SWEEP_RESULTS else self.symbol(symbol)
+        if symbol == "parameter":
+            shown, units = units[0], units[1:]
+        elif not units and shown in self.labels:
+            shown = SYMBOLS.get(symbol, shown)
+        return spelling.indexed(spelling.word(shown), units) if units else spelling.word(shown)
 
     def read_all(self, names: str | Iterable[str]) -> list[Quantity]:
         """Several quantities, from one comma-separated string or a list."""
@@ -137,8 +195,10 @@ class Notation:
             try:
                 return self._read_plain(text)  # A unit's own name may hold "/d".
             except InputError:
-                top, bottom = map(self._read_plain, parts.groups())
+                top, bottom = map(self._read_term, parts.groups())
                 return self._derivative(top, bottom, text)
+        if text.startswith("batch "):
+            return self._of_the_batch(self.read(text.removeprefix("batch ")), text)
         for prefix, form in _FORMS.items():
             if text.startswith(prefix) and text.partition("[")[0] not in self._symbols:
                 quantity = self._read_plain(text.removeprefix(prefix))
@@ -147,14 +207,36 @@ class Notation:
                 return quantity._replace(form=form)
         return self._read_plain(text)
 
+    def _read_term(self, text: str) -> Quantity:
+        """In a derivative, a unit's bare name stands for its output, as in df/dx."""
+        try:
+            return self._read_plain(text)
+        except InputError:
+            if (name := text.strip()) not in self.network:
+                raise
+            return Quantity("x" if self.network[name].set == "I" else "y", (name,))
+
     def _derivative(self, top: Quantity, bottom: Quantity, text: str) -> Quantity:
         if (top.symbol, bottom.symbol) == ("y", "s") and top.units == bottom.units:
             return Quantity("slope", top.units)
-        if top.symbol != "E" or bottom.symbol not in _WITH_GRADIENTS or bottom.form:
+        if top.symbol not in ("E", "y") or bottom.symbol not in _WITH_GRADIENTS or bottom.form:
             raise InputError(
-                f"{text} is not available. Ask for dE or dE[o] by dW, db, dy or ds, or dy[u]/ds[u]."
+                f"{text} is not available. Ask for dE, dE[o] or dy[o] by dW, db, dx, dy, ds or a "
+                "parameter."
             )
-        return bottom._replace(form="gradient", share=top.units[0] if top.units else None)
+        if bottom.symbol == "x" and self.network[bottom.units[0]].set != "I":
+            raise InputError(
+                f"{text}: that x is a list. Ask by dy of one of the units that feed it."
+            )
+        return bottom.derivative_of(top)
+
+    def _of_the_batch(self, gradient: Quantity, text: str) -> Quantity:
+        if gradient.form != "gradient" or gradient.top or not gradient.is_parameter:
+            raise InputError(f"{text}: a batch has dE by a weight, a bias or a parameter.")
+        name = connection_at(self.network, gradient.units).parameter.name
+        if name and gradient.symbol != "parameter":
+            raise InputError(f"{text}: an update uses no single share. Ask for batch dE/d{name}.")
+        return gradient._replace(form="batch")
 
     def _read_plain(self, text: str) -> Quantity:
         text = text.strip()
@@ -182,13 +264,15 @@ class Notation:
             if not pairs:
                 raise InputError(f"{text} needs two units, sender first, as in {symbol}[i1,h1].")
             pair = max(pairs, key=lambda names: sum(name in self.network for name in names))
-            self.network.weight(*pair)
+            connection_at(self.network, pair) if symbol == "W" else self.network.between(*pair)
             return pair
         unit = self.network[inside.strip()]
         if symbol in ("d", "e", "E") and unit.set != "O":
             raise InputError(f"{text}: only an output has that. Use {listed(self.network.O)}.")
         if symbol not in ("x", "y") and unit.set == "I":
             raise InputError(f"{text}: an input unit has only x and y. Ask for y[{unit.name}].")
+        if symbol in PARAMETERS:
+            connection_at(self.network, (unit.name,))
         return (unit.name,)
 
     def _unknown(self, text: str) -> InputError:

@@ -1,12 +1,16 @@
-"""Derivatives that books print but units do not keep: ∂E/∂y, ∂E/∂s, one output's share."""
-
-from typing import Any
+"""Derivatives that books print but units do not keep: ∂E/∂y, one output's share, ∂y[o]/∂W."""
 
 from neurosim.explain.quantity import Quantity
-from neurosim.maths.primitives import exp
+from neurosim.explain.tracing import Traced
+from neurosim.maths.primitives import Equation
+from neurosim.maths.syntax import Operand
 from neurosim.model import equations as eq
-from neurosim.model.scheduler import Scheduler
-from neurosim.model.unit import Unit
+from neurosim.model.arithmetic import Owner
+from neurosim.model.passes import Passes
+from neurosim.model.recording import RecordingScheduler
+from neurosim.model.softmax import Softmax
+from neurosim.model.structure import connection_at
+from neurosim.model.unit import Connection, Unit
 
 
 def state_gradient(delta: float) -> float:
@@ -19,86 +23,128 @@ def output_gradient(own: float, back: float) -> float:
     return -(own + back)
 
 
-def binary_cross_entropy_own(d: float, s: float, k: float) -> float:
-    """own = d/y − (1 − d)/(1 − y), from s because y may have rounded to 0 or 1"""
-    return (d * (1 + exp(-k * s)) if d > 0 else 0.0) - (
-        (1 - d) * (1 + exp(k * s)) if d < 1 else 0.0
-    )
-
-
-def softmax_own(d: float, y: float) -> float:
-    """own = d/y"""
-    return d / y if d > 0 else 0.0
-
-
 def softmax_share(d: float, same: float, y: float) -> float:
     """−∂E[o]/∂s[k] = d[o]·([k = o] − y[k])"""
     return d * (same - y)
 
 
-def partial(scheduler: Scheduler, quantity: Quantity) -> float | None:
-    """Worked from the last pass, with the weights that it used. None before its backward phase."""
-    network, compute = scheduler.network, scheduler.compute
-    unit = network[quantity.units[-1]]
-    share = network[quantity.share] if quantity.share else None
-    sharing = quantity.symbol in ("b", "theta") and scheduler.sharing.get(unit)
-    needed = [unit, *(sharing or [])] if unit.set != "I" else [w.unit for w in unit.outgoing]
-    if not scheduler.last or scheduler.last.E is None or any(u.delta is None for u in needed):
-        return None
-    signals = _shares(scheduler, share) if share else {u: u.delta for u in scheduler.learners}
-    if quantity.symbol == "y":
-        own, back = _own(scheduler, unit, share), _back(scheduler, unit, signals)
-        return compute("dE/dy", unit, output_gradient, own, back)
-    if quantity.symbol == "s":
-        return compute("dE/ds", unit, state_gradient, signals[unit])
-    if quantity.symbol == "W":
-        weight, X = network.weight(*quantity.units), network[quantity.units[0]].y
-        return compute("share", weight, eq.weight_gradient, signals[unit], X)
-    signal = signals[unit]
-    if sharing:
-        signal = compute("layer", None, eq.layer_signal, [signals[u] for u in sharing])
-    return compute("share", unit.bias, eq.bias_gradient, signal)
+def no_path() -> float:
+    return 0.0
 
 
-Signals = dict[Unit, float | None]
+def uses_of(scheduler: RecordingScheduler, quantity: Quantity) -> list[Connection]:
+    """Those that a gradient is the sum over. W[v,u] and b[u] are one use of a named parameter."""
+    connection = connection_at(scheduler.network, quantity.units)
+    one_use = connection.parameter.name and quantity.symbol != "parameter"
+    return [connection] if one_use else connection.parameter.uses
 
 
-def _shares(scheduler: Scheduler, output: Unit) -> Signals:
-    """−∂E[output]/∂s of every unit: the backward phase with only that output's own term."""
-    assert scheduler.last is not None
-    signals: Signals = {}
-    entropy = scheduler.last.settings.loss == "cross_entropy"
-    for unit in reversed(scheduler.learners):
-        if unit.delta is None:
-            break
-        rule: tuple[Any, ...]
-        if unit.activation.name == "softmax":
-            rule = softmax_share, output.d, float(unit is output), unit.y
-        elif unit is output and entropy:
-            rule = eq.cross_entropy_signal, unit.activation.constant, unit.e, unit.slope, 0.0
+class Derivatives(Passes):
+    """The backward rule on the last pass and its weights, with another quantity in place of E.
+
+    With no `top` it is E after all, and the units' own δ are used.
+    """
+
+    def __init__(self, scheduler: RecordingScheduler, top: Quantity | None) -> None:
+        assert scheduler.last is not None
+        self.scheduler, self.top, self._weights = scheduler, top, scheduler.last.weights
+        self.settings, self.softmax = scheduler.last.settings, Softmax(scheduler.softmax.groups)
+        self.root = scheduler.network[top.units[0]] if top else None
+        loss, outputs = self.settings.loss_record, scheduler.outputs
+        self.losses = {unit: loss.at(unit, len(outputs)) for unit in outputs}
+        self._signals: dict[Unit, float | None] = {}
+
+    def setting(self, symbol: str, value: float) -> float:
+        return self.scheduler.setting(symbol, value)
+
+    def compute(self, name: str, owner: Owner, equation: Equation, *operands: Operand) -> float:
+        name = "share" if name == "delta" else name
+        value = self.scheduler.compute(name, owner, equation, *operands)
+        if isinstance(value, Traced):
+            value.top, value.phase = self.top, "backward"
+        return value
+
+    def slope(self, unit: Unit) -> float:
+        return super().slope(unit) if unit.slope is None else unit.slope
+
+    def own(self, unit: Unit) -> float:
+        if self.top is None or (self.top.symbol == "E" and unit is self.root):
+            return super().own(unit)
+        return -1.0 if unit is self.root else 0.0
+
+    def direct(self, unit: Unit) -> float | None:
+        if self.top is None:
+            return super().direct(unit)
+        assert self.root is not None
+        if self.top.symbol != "E" or not self.losses[self.root].direct:
+            return None
+        if unit in self.softmax.groups and self.softmax.groups[unit] is self._root_group:
+            return self.compute("own", unit, softmax_share, self.root.d, unit is self.root, unit.y)
+        return super().direct(unit) if unit is self.root else None
+
+    @property
+    def _root_group(self) -> list[Unit] | None:
+        return self.softmax.groups.get(self.root) if self.root else None
+
+    def weight(self, connection: Connection) -> float:
+        return self._weights[connection.index]
+
+    def delta(self, unit: Unit) -> float | None:
+        return self._signals[unit] if self.top else unit.delta
+
+    def back(self, unit: Unit) -> float:
+        W = [self.by_input(c) if c.unit.gate else self.weight(c) for c in unit.outgoing]
+        deltas = [self.delta(c.unit) for c in unit.outgoing]
+        return self.compute("back", unit, eq.fed_back, W, deltas) if W else 0.0
+
+    def _send_back_to(self, first: list[Unit]) -> None:
+        """Find the signals of `first`, and of all that they feed."""
+        groups, fed = self.softmax.groups, set(first)
+        fed.update(member for unit in first for member in groups.get(unit, ()))
+        for unit in self.scheduler.order:
+            for receiver in (c.unit for c in unit.outgoing if unit in fed):
+                fed.update(() if receiver in fed else groups.get(receiver, [receiver]))
+        leading = {self.root}
+        for unit in (unit for unit in reversed(self.scheduler.computing) if unit in fed):
+            members = groups.get(unit, [unit])
+            if unit is members[-1] and any(
+                u is self.root or any(c.unit in leading for c in u.outgoing) for u in members
+            ):
+                leading.update(members)
+            if unit in leading:
+                self._signals[unit] = self.error_signal(unit, self.slope(unit))
+            else:
+                self._signals[unit] = self.compute("share", unit, no_path)
+
+    def by(self, quantity: Quantity) -> float | None:
+        """None until the pass has got far enough."""
+        scheduler, network = self.scheduler, self.scheduler.network
+        if quantity.is_parameter:
+            uses = uses_of(scheduler, quantity)
+            needed = [use.unit for use in uses]
         else:
-            own, back = _own(scheduler, unit, output), _back(scheduler, unit, signals)
-            rule = eq.error_signal, unit.slope, own, back
-        signals[unit] = scheduler.compute("share", unit, *rule)
-    return signals
+            unit = network[quantity.units[0]]
+            needed = [unit] if quantity.symbol == "s" else [c.unit for c in unit.outgoing]
+        if quantity.of == "y":
+            if scheduler.phase == "forward" and scheduler.waiting:
+                return None
+        else:
+            visited = needed if quantity.is_parameter or unit.set == "I" else [unit]
+            if scheduler.E is None or any(each.delta is None for each in visited):
+                return None
+        if self.top:
+            self._send_back_to(needed)
+        if quantity.is_parameter:
+            shares = [self._share(use) for use in uses]
+            if uses[1:] or quantity.symbol == "parameter":
+                return self.compute("share", uses[0].parameter, eq.tied_gradient, shares)
+            return shares[0]
+        if quantity.symbol == "s":
+            return self.compute("dE/ds", unit, state_gradient, self.delta(unit))
+        return self.compute("dE/dy", unit, output_gradient, self.own(unit), self.back(unit))
 
-
-def _back(scheduler: Scheduler, unit: Unit, signals: Signals) -> float:
-    assert scheduler.last is not None
-    if not unit.outgoing:
-        return 0.0
-    W = [scheduler.last.weights[weight.index] for weight in unit.outgoing]
-    return scheduler.compute("back", unit, eq.fed_back, W, [signals[w.unit] for w in unit.outgoing])
-
-
-def _own(scheduler: Scheduler, unit: Unit, share: Unit | None) -> float:
-    assert scheduler.last is not None
-    settings, compute = scheduler.last.settings, scheduler.compute
-    if unit.set == "I" or share not in (None, unit):
-        return 0.0
-    if unit.set == "H" or settings.loss in eq.SQUARED_LOSSES:
-        return scheduler.own_term(unit, settings)
-    if scheduler.softmax:
-        return compute("own", unit, softmax_own, unit.d, unit.y)
-    k = unit.activation.constant
-    return compute("own", unit, binary_cross_entropy_own, unit.d, unit.s, k)
+    def _share(self, use: Connection) -> float:
+        if use is use.unit.bias:
+            return self.compute("share", use, eq.bias_gradient, self.delta(use.unit))
+        X = use.source.y if use.source else self.by_input(use)
+        return self.compute("share", use, eq.weight_gradient, self.delta(use.unit), X)

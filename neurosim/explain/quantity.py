@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from neurosim.engines.scores import SET_SCORES
-from neurosim.model.unit import Parameter
+from neurosim.model.unit import Connection, Parameter
 
 SYMBOLS = {
     "x": "inputs",
@@ -25,7 +25,8 @@ SYMBOLS = {
 """Each symbol with a long name, which still reaches it when a course's name hides the short one."""
 GREEK = {"delta": "δ", "theta": "θ", "eta": "η"}
 
-PARAMETERS = ("W", "b", "theta")
+PARAMETERS = ("W", "b", "theta", "parameter")
+"""The last is for a named one, whose name stands in place of a unit's."""
 EPOCH_SCORES = ("E", "sse", "mae", "mistakes")
 SETS = ("train", "validation", "test", "folds")
 TOTALS = (
@@ -48,15 +49,34 @@ class Quantity(NamedTuple):
     symbol: str
     units: tuple[str, ...] = ()
     form: str = ""
-    """"gradient" for dE/d…, "change" for what the last update added, "old" for as last used."""
+    """"gradient" for dE/d…, "batch" for the gradient that the last update used, "change" for what
+    it added, and "old" for as last used."""
     share: str | None = None
-    """The output o of dE[o]/d…"""
+    """The unit o of dE[o]/d… or dy[o]/d…"""
+    of: str = "E"
+    """What it is a derivative of: E or y."""
 
     @classmethod
-    def of(cls, parameter: Parameter, form: str = "") -> "Quantity":
-        if parameter.source:
-            return cls("W", (parameter.source.name, parameter.unit.name), form)
-        return cls("b", (parameter.unit.name,), form)
+    def at(cls, owner: Parameter | Connection, form: str = "") -> "Quantity":
+        if isinstance(owner, Parameter):
+            return (
+                cls("parameter", (owner.name,), form) if owner.name else cls.at(owner.uses[0], form)
+            )
+        symbol = "b" if owner is owner.unit.bias else "parameter" if owner.unit.gate else "W"
+        return cls(symbol, owner.address, form)
+
+    def derivative_of(self, top: "Quantity | None") -> "Quantity":
+        share = top.units[0] if top and top.units else None
+        return self._replace(form="gradient", share=share, of=top.symbol if top else "E")
+
+    @property
+    def top(self) -> "Quantity | None":
+        """What it is a derivative of, unless that is E."""
+        return Quantity(self.of, (self.share,)) if self.share else None
+
+    @property
+    def is_parameter(self) -> bool:
+        return self.symbol in PARAMETERS
 
     @property
     def plain(self) -> "Quantity":
@@ -67,9 +87,9 @@ class Quantity(NamedTuple):
         """The phase that must have run for it to have a value."""
         if self.symbol in SWEEP_RESULTS:
             return "sweep"
-        if self.form == "change" or self.symbol.startswith("epoch."):
+        if self.form in ("change", "batch") or self.symbol.startswith("epoch."):
             return "update"
-        if self.form == "gradient" or self.symbol == "delta":
+        if (self.form == "gradient" and self.of == "E") or self.symbol == "delta":
             return "backward"
         lasting = self.symbol in (*PARAMETERS, *TOTALS) and self.symbol != "row"
         return None if lasting and not self.form else "forward"

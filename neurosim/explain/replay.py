@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from neurosim.model.scheduler import Pass, Scheduler
+from neurosim.model.recording import Pass, RecordingScheduler
 from neurosim.model.unit import Parameter
 from neurosim.training.story import Entry
 
@@ -17,7 +17,7 @@ class Follower(Protocol):
 
 
 def reenact(
-    scheduler: Scheduler, follower: Follower, entries: Iterable[Entry], looks: bool = False
+    scheduler: RecordingScheduler, follower: Follower, entries: Iterable[Entry], looks: bool = False
 ) -> Iterator[Entry]:
     """Yields each entry once its update is made.
 
@@ -25,14 +25,14 @@ def reenact(
     the run was given: starting weights, and any that a step set. Without `looks`, that includes
     what context units remember of a row that was only looked at.
     """
-    expected: Sequence[float | None] = [None] * len(scheduler.parameters)
+    expected: Sequence[float | None] = [None] * len(scheduler.connections)
     fed, previous = len(scheduler.network.fed), 0
 
     def catch_up(weights: list[float]) -> list[float]:
         if weights != expected:
-            for parameter, value, old in zip(scheduler.parameters, weights, expected, strict=True):
-                if value != old:
-                    follower.assign(parameter, value)
+            for parameter in scheduler.learners.all:
+                if weights[at := parameter.uses[0].index] != expected[at]:
+                    follower.assign(parameter, weights[at])
         return weights
 
     for entry in entries:
@@ -48,11 +48,7 @@ def reenact(
                 follower.finish()
         scheduler.configure(update.settings)
         catch_up(update.weights)
-        # The run forgets these when it changes its optimizer or goes back to earlier weights.
-        for parameter, (change, memory) in zip(scheduler.parameters, update.carried, strict=False):
-            parameter.change = None if change is None else parameter.change
-            parameter.memory = memory and parameter.memory
-        scheduler.optimizer_steps = update.optimizer_steps
+        scheduler.forget_like(update)
         scheduler.start_update()
         follower.finish()
         expected = entry.after

@@ -1,10 +1,12 @@
 """The value of a quantity, read from the units."""
 
-from neurosim.errors import DivergenceError, InputError, OrderError
+from neurosim.errors import DivergenceError, DomainError, InputError, OrderError
 from neurosim.explain.notation import Notation
-from neurosim.explain.partials import partial
-from neurosim.explain.quantity import PARAMETERS, SWEEP_RESULTS, TOTALS, Quantity
-from neurosim.model.scheduler import Scheduler
+from neurosim.explain.partials import Derivatives, uses_of
+from neurosim.explain.quantity import SWEEP_RESULTS, TOTALS, Quantity
+from neurosim.model import refinements
+from neurosim.model.recording import RecordingScheduler
+from neurosim.model.structure import connection_at
 from neurosim.model.unit import Parameter
 from neurosim.training.sweep import Sweep
 from neurosim.training.trainer import Trainer
@@ -43,6 +45,8 @@ class State:
             return self._swept(quantity)
         try:
             value = read(self.scheduler, quantity)
+        except DomainError:
+            raise
         except DivergenceError:
             name = self.notation.name(quantity)
             raise InputError(
@@ -57,9 +61,13 @@ class State:
         if not score:
             counts = {"epoch": trainer.epoch, "updates": self.scheduler.updates}
             return counts.get(group, trainer.row_number)
-        if group == "epoch":
-            return getattr(trainer.last_epoch, score, None)
-        return trainer.score(group).score(score)
+        if (tally := trainer.last_epoch if group == "epoch" else trainer.score(group)) is None:
+            return None
+        if score != "E" and not tally.outputs:
+            raise InputError(
+                f"{group}.{score} needs targets. Without them there is only {group}.E."
+            )
+        return float(getattr(tally, score)) if group == "epoch" else tally.score(score)
 
     def last_sweep(self) -> Sweep:
         if self.sweep is None:
@@ -79,47 +87,64 @@ class State:
         last = self.scheduler.last
         if quantity.symbol.startswith("epoch."):
             return "It needs a whole epoch: put `train: {epochs: 1}` first."
-        if quantity.form == "change":
+        if quantity.form in ("change", "batch"):
             return "Put `update` first."
         if last is None or (self.scheduler.waiting and self.scheduler.phase == "forward"):
             return "Put `forward` first."
         if quantity.symbol == "row":
             return "The last pass was not on a row of the data."
-        if last.d is None:
+        if not last.has_loss or (last.d is None and quantity.symbol in ("d", "e")):
             return "It needs targets: give the row a `d`."
-        if last.settings.rule != "backprop" and quantity.symbol != "delta":
+        if not last.settings.follows_gradient and quantity.symbol != "delta":
             return f"rule: {last.settings.rule} uses no slopes or gradients. Ask for `change W[…]`."
         return "Put `backward` first."
 
 
-def parameter_of(scheduler: Scheduler, quantity: Quantity) -> Parameter:
-    if quantity.symbol == "W":
-        return scheduler.network.weight(*quantity.units)
-    return scheduler.network[quantity.units[0]].bias
+def parameter_of(scheduler: RecordingScheduler, quantity: Quantity) -> Parameter:
+    return connection_at(scheduler.network, quantity.units).parameter
 
 
-def read(scheduler: Scheduler, quantity: Quantity) -> Value | None:
+def read(scheduler: RecordingScheduler, quantity: Quantity) -> Value | None:
     """A quantity of the last pass or update, with the scheduler's signs (θ gives b)."""
     symbol, last = quantity.symbol, scheduler.last
     if quantity.form == "gradient":
-        if last is None or last.settings.rule not in (None, "backprop"):
+        if last is None or not (last.settings.follows_gradient or quantity.of == "y"):
             return None
-        if symbol in PARAMETERS and not quantity.share:
-            return parameter_of(scheduler, quantity).gradient
-        return partial(scheduler, quantity)
-    if symbol in PARAMETERS:
-        parameter = parameter_of(scheduler, quantity)
-        if quantity.form == "change":
-            pending = scheduler.phase == "update" and parameter.unit in scheduler.waiting
-            return None if pending else parameter.change
-        if quantity.form == "old":
-            return last.weights[parameter.index] if last else None
-        return parameter.value
+        if quantity.is_parameter and not quantity.top:
+            uses = uses_of(scheduler, quantity)
+            return (
+                uses[0].parameter.gradient if uses is uses[0].parameter.uses else uses[0].gradient
+            )
+        return Derivatives(scheduler, quantity.top).by(quantity)
+    if quantity.is_parameter:
+        return _of_parameter(scheduler, quantity)
     if not quantity.units:
         return last.E if last else None
     unit = scheduler.network[quantity.units[0]]
-    f = unit.activation
-    if symbol == "slope" and unit.slope is None and unit.y is not None and f.slope:
-        return scheduler.compute("slope", unit, f.slope, unit.s, unit.y, f.constant)
+    if symbol == "slope" and unit.y is not None and unit.activation.slope:
+        return Derivatives(scheduler, None).slope(unit)
     value: Value | None = getattr(unit, "y" if symbol == "X" else symbol)
     return value
+
+
+def is_waiting(scheduler: RecordingScheduler, parameter: Parameter) -> bool:
+    """Whether the update under way has still to come to it."""
+    waiting = scheduler.waiting if scheduler.phase == "update" else ()
+    return bool(waiting) and all(use.unit in waiting for use in parameter.uses)
+
+
+def _of_parameter(scheduler: RecordingScheduler, quantity: Quantity) -> float | None:
+    connection = connection_at(scheduler.network, quantity.units)
+    parameter, last, update = connection.parameter, scheduler.last, scheduler.last_update
+    if quantity.form == "change":
+        return None if is_waiting(scheduler, parameter) else parameter.change
+    if quantity.form == "old":
+        return last.weights[connection.index] if last else None
+    if quantity.form != "batch":
+        return parameter.value
+    if update is None or not update.settings.follows_gradient:
+        return None
+    g = update.gathered[connection.index]
+    if update.rows > 1 and update.settings.reduce == "mean":
+        return scheduler.compute("mean", parameter, refinements.mean, g, update.rows)
+    return g

@@ -1,23 +1,25 @@
 """A scenario's updates as they come out one way: the right way, or with one cause."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from neurosim.data.rows import Rows
 from neurosim.explain.notation import Notation
 from neurosim.explain.partials import output_gradient
-from neurosim.explain.quantity import PARAMETERS, Quantity
+from neurosim.explain.quantity import Quantity
 from neurosim.explain.replay import reenact
 from neurosim.explain.tracing import Traced, Tracer, given
-from neurosim.explain.values import read
+from neurosim.explain.values import parameter_of, read
 from neurosim.marking.mistakes import Cause, Way
 from neurosim.maths.decimals import rounded
+from neurosim.maths.primitives import Equation
 from neurosim.model import equations as eq
-from neurosim.model.passes import Owner
-from neurosim.model.scheduler import Pass
+from neurosim.model.arithmetic import Owner
+from neurosim.model.recording import Pass, RecordingScheduler
 from neurosim.model.settings import Settings
-from neurosim.model.unit import Parameter, Unit
+from neurosim.model.structure import connections_of
+from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.training.story import Entry
 
 
@@ -55,13 +57,11 @@ class _Student(Tracer):
         self.nodes.append(node)
         return node
 
-    def aside(self, equation: Callable[..., float], *operands: Any) -> Traced:
+    def aside(self, equation: Equation, *operands: Any) -> Traced:
         """A number that has no name of its own."""
         return self._kept(super().compute("aside", None, equation, *operands))
 
-    def compute(
-        self, name: str, owner: Owner, equation: Callable[..., float], *operands: Any
-    ) -> Traced:
+    def compute(self, name: str, owner: Owner, equation: Equation, *operands: Any) -> Traced:
         if self.way.swap and (swapped := self.way.swap(self, name, owner, equation, operands)):
             equation, operands = swapped
         if equation is eq.error_signal and name == "delta" and isinstance(owner, Unit):
@@ -77,13 +77,22 @@ class _Student(Tracer):
     def present(self, row: Pass, x: Sequence[float]) -> None:
         fresh = zip([*x, *(row.d or ())], [*self.inputs[: len(x)], *self.outputs], strict=True)
         nodes = [self._kept(Traced.of(v, "d" if u.set == "O" else "x", u)) for v, u in fresh]
-        self.start_forward(nodes[: len(x)], nodes[len(x) :])
+        self.start_forward(nodes[: len(x)], nodes[len(x) :] or None, dropped=row.dropped)
+
+    def masks(self, dropped: Collection[str]) -> dict[Unit, float]:
+        return RecordingScheduler.masks(self, dropped)
+
+    def line_up_update(self) -> None:
+        super().line_up_update()
+        self.batch_gradients = dict(
+            zip(self.learners.all, self.updater.reduced(self, self.learners.all), strict=True)
+        )
 
     def look_again(self) -> None:
         """Both passes on the same row with the new weights, leaving nothing gathered."""
         assert self.last is not None
         context = self.context
-        self.start_forward(self.last.x, self.last.d)
+        self.start_forward(self.last.x, self.last.d, dropped=self.last.dropped)
         self.finish()
         self.start_backward()
         self.finish()
@@ -91,15 +100,21 @@ class _Student(Tracer):
 
     def node(self, quantity: Quantity, new: bool) -> tuple[Any, int]:
         """With −1 if the quantity is minus that number."""
-        if quantity.symbol in PARAMETERS and not quantity.form and not new:
+        if quantity.form == "batch":
+            return self.batch_gradients[parameter_of(self, quantity)], 1
+        if quantity.is_parameter and not quantity.form and not new:
             quantity = quantity._replace(form="old")
-        if quantity.form == "gradient" and not quantity.share and self.settings.rule == "backprop":
+        if (
+            quantity.form == "gradient"
+            and not quantity.share
+            and self.settings.follows_gradient
+            and not quantity.is_parameter
+        ):
             unit = self.network[quantity.units[-1]]
             if quantity.symbol == "s":
                 return unit.delta, -1
             if quantity.symbol == "y" and unit in self.by_output:
                 return self.by_output[unit], 1
-        self.share = quantity.share
         return read(self, quantity), 1
 
 
@@ -211,19 +226,23 @@ def arguments(values: list[float], operands: list[Any]) -> list[Any]:
     return [values[n] if n.__class__ is int else [values[m] for m in n] for n in operands]
 
 
-def applied(equation: Callable[..., float], operands: list[Any]) -> float:
+def applied(equation: Equation, operands: list[Any]) -> float:
     """A student's numbers may be wild enough to overflow. They are then just very wrong."""
     try:
         value = equation(*operands)
     except (ArithmeticError, ValueError):
         return 1e100
-    return value if abs(value) < 1e100 else 1e100
+    return value if not isinstance(value, complex) and abs(value) < 1e100 else 1e100
 
 
 def usual_keys(notation: Notation, updates: int, learnt_biases: bool) -> list[Key]:
     """All that a hand-worked update might hold."""
     network, keys = notation.network, []
-    weights = [w for w in network.parameters() if w.source or learnt_biases]
+    uses = (c for c in connections_of(network) if c.parameter.uses and not c.parameter.name)
+    weights: list[Parameter | Connection] = [
+        *network.named.values(),
+        *(use for use in uses if use.source or learnt_biases),
+    ]
     for n in range(1, updates + 1):
         quantities = [
             Quantity(s, (u.name,)) for u in network.order() if u.set != "I" for s in "zsy"
@@ -233,6 +252,6 @@ def usual_keys(notation: Notation, updates: int, learnt_biases: bool) -> list[Ke
         quantities += [
             Quantity(s, (u.name,)) for u in network.units("HO") for s in ("slope", "delta")
         ]
-        quantities += [Quantity.of(w, form) for form in ("gradient", "change") for w in weights]
-        keys += [Key(q, n) for q in quantities] + [Key(Quantity.of(w), n, True) for w in weights]
+        quantities += [Quantity.at(w, form) for form in ("gradient", "change") for w in weights]
+        keys += [Key(q, n) for q in quantities] + [Key(Quantity.at(w), n, True) for w in weights]
     return keys

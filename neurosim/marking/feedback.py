@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -145,7 +145,7 @@ def working_of(calculation: Calculation, key: Key, notation: Notation) -> Iterat
         return
     step = Deriver(notation).step(calculation.nodes[place])
     if calculation.nodes[place].name == "aside":
-        step.subject = step.subject.renamed(key.quantity)
+        step.subject = replace(step.subject, quantity=key.quantity)
     step.general = False
     yield Working([step], notation)
 

@@ -9,14 +9,14 @@ from typing import Literal
 
 from neurosim.data.rows import Rows
 from neurosim.errors import DivergenceError, InputError
-from neurosim.explain.expression import quantity_of
 from neurosim.explain.notation import Notation
 from neurosim.marking.calculations import Calculation, Key, usual_keys
 from neurosim.marking.mistakes import CAUSES, SLIP
 from neurosim.marking.rounding import Habits, Written, decimals_of, follow, reproduces
 from neurosim.maths.decimals import ROUNDABLE
-from neurosim.model.network import Network
-from neurosim.model.scheduler import Scheduler
+from neurosim.model.network import UnitGraph
+from neurosim.model.recording import RecordingScheduler
+from neurosim.model.structure import connections_of, copy_of
 from neurosim.training.story import Entry, Limit
 
 MOST_WORK = 5000
@@ -24,9 +24,9 @@ MOST_WORK = 5000
 Verdict = Literal["right", "follows", "wrong"]
 
 
-def limit_for(network: Network) -> Limit:
+def limit_for(network: UnitGraph) -> Limit:
     refusal = f"marking is for up to {MOST_WORK:,} weights times rows. Ask for less."
-    return Limit(MOST_WORK // len(network.parameters()), lambda _: refusal)
+    return Limit(MOST_WORK // len(connections_of(network)), lambda _: refusal)
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Marker:
         rounded += [row.settings for entry in entries for row in entry.update.passes]
         if any(settings.places != self.settings.places for settings in rounded):
             raise InputError("`round` is changed on the way, and marking follows one rounding.")
-        learnt = self.settings.biases != "none"
+        learnt = self.settings.has_biases
         self.usual = usual_keys(notation, min(len(entries), 3), learnt)
         self.keys = list(dict.fromkeys([*keys, *self.usual]))
         self.right = Calculation(entries, self.keys, notation, rows)
@@ -72,7 +72,7 @@ class Marker:
     @cached_property
     def calculations(self) -> list[Calculation]:
         """One for each way of each cause that changes anything here."""
-        scheduler = Scheduler(self.notation.network.copy(), self.settings)
+        scheduler = RecordingScheduler(copy_of(self.notation.network), self.settings)
         calculations = []
         for cause in CAUSES:
             seen = {self._outcome(self.right)}
@@ -227,7 +227,7 @@ class Marker:
                         calculation.value(first.key) - first.value
                     )
                     if near and self._fits(calculation, habits, habits.written, {earlier: value}):
-                        unseen = self.notation.name(quantity_of(node))
+                        unseen = self.notation.name(node.quantity)
                         return f"These follow from a number not given, such as {unseen} with {how}."
         return None
 

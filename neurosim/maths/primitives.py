@@ -1,16 +1,22 @@
-"""Functions that equations may call.
+"""Functions that equations may call, each with its domain.
 
 Each is ordinary maths on paper. The care that floating point needs is taken here, so that the
 equations can be written as a book prints them.
 """
 
 import math
-from collections.abc import Sequence
-from operator import mul
+import operator
+from collections.abc import Callable, Iterable, Sequence
 
-tanh = math.tanh
-sqrt = math.sqrt
-log1p = math.log1p
+Equation = Callable[..., float]
+Vector = Sequence[float]
+
+
+class OutsideDomain(ArithmeticError):
+    pass
+
+
+tanh, sin, cos = math.tanh, math.sin, math.cos
 
 
 def exp(x: float) -> float:
@@ -18,14 +24,62 @@ def exp(x: float) -> float:
     return math.inf if x > 709.0 else math.exp(x)
 
 
-def ln_sigmoid(x: float) -> float:
-    """ln σ(x), finite even where σ(x) rounds to 0."""
-    return min(x, 0.0) - log1p(exp(-abs(x)))
+def ln(x: float) -> float:
+    if x <= 0:
+        raise OutsideDomain(f"ln needs a number above 0, and was given {x:g}")
+    return math.log(x)
+
+
+def log1p(x: float) -> float:
+    """ln(1 + x), keeping its precision near 0."""
+    return math.log1p(x) if x > -1 else ln(1 + x)
+
+
+def sqrt(x: float) -> float:
+    if x < 0:
+        raise OutsideDomain(f"a square root needs 0 or more, and was given {x:g}")
+    return math.sqrt(x)
 
 
 def sgn(x: float) -> float:
     """−1, 0 or 1."""
     return 1.0 if x > 0 else -1.0 if x < 0 else 0.0
+
+
+def total(values: Iterable[float]) -> float:
+    return sum(values, 0.0)
+
+
+def product(values: Iterable[float]) -> float:
+    return math.prod(values, start=1.0)
+
+
+def greatest(values: Iterable[float]) -> float:
+    return max(values, default=-math.inf)
+
+
+def dot(left: Vector, right: Vector) -> float:
+    """Σ left·right."""
+    return sum(map(operator.mul, left, right), 0.0)
+
+
+_WRITTEN_HERE: tuple[Equation, ...] = exp, ln, log1p, sqrt, sgn
+_PYTHONS_OWN: tuple[Equation, ...] = tanh, sin, cos, abs, min, max
+FUNCTIONS = {function.__name__: function for function in _WRITTEN_HERE + _PYTHONS_OWN}
+OPERATORS: dict[str, Equation] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "neg": operator.neg,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
+REDUCTIONS: dict[str, Equation] = {f.__name__: f for f in (total, product, greatest)}
+"""Every back end has these three tables' worth. The functions below are made of them."""
 
 
 def exact(x: float) -> float:
@@ -37,24 +91,29 @@ def exact(x: float) -> float:
     return 0.0 if abs(x) <= 1e-12 else x
 
 
-def total(values: Sequence[float]) -> float:
-    """Σ values."""
-    return sum(values, 0.0)
+def σ(x: float) -> float:
+    return 1 / (1 + exp(-x))
 
 
-def dot(left: Sequence[float], right: Sequence[float]) -> float:
-    """Σ left·right."""
-    return sum(map(mul, left, right), 0.0)
+def ln_sigmoid(x: float) -> float:
+    """ln σ(x), finite even where σ(x) rounds to 0."""
+    return min(x, 0.0) - log1p(exp(-abs(x)))
 
 
-def greatest(values: Sequence[float]) -> float:
-    return max(values)
+def ln_1_plus_exp(x: float) -> float:
+    return max(x, 0.0) + log1p(exp(-abs(x)))
 
 
-def ln_sum_exp(values: Sequence[float], largest: float | None = None) -> float:
+def ln_sum_exp(values: Vector, largest: float) -> float:
     """ln Σ exp(values), shifted by the largest so that nothing overflows."""
-    largest = max(values) if largest is None else largest
-    shifted = 0.0
-    for value in values:
-        shifted += math.exp(value - largest)
-    return largest + math.log(shifted)
+    return largest + ln(total(exp(value - largest) for value in values))
+
+
+ON_PAPER: dict[Equation, Equation] = {
+    exact: lambda x: x,
+    ln_sigmoid: lambda x: ln(σ(x)),
+    ln_1_plus_exp: lambda x: ln(1 + exp(x)),
+    ln_sum_exp: lambda values, largest: ln(total(exp(value) for value in values)),
+    log1p: lambda x: ln(1 + x),
+}
+"""How the careful ones are written for people."""

@@ -64,6 +64,11 @@ class Table(Block):
         """A mapping for each row, at full precision."""
         return [dict(zip(self.columns, map(plain, row), strict=True)) for row in self.rows]
 
+    def insert(self, place: int, column: str, cells: Sequence[Cell]) -> None:
+        self.columns.insert(place, column)
+        for row, cell in zip(self.rows, cells, strict=True):
+            row.insert(place, cell)
+
     def without(self, *columns: str) -> "Table":
         kept = [n for n, column in enumerate(self.columns) if column not in columns]
         rows = [[row[n] for n in kept] for row in self.rows]

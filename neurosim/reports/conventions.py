@@ -3,19 +3,11 @@
 from neurosim.errors import listed
 from neurosim.explain.quantity import SYMBOLS
 from neurosim.explain.values import State
+from neurosim.model.activations import Activation
+from neurosim.model.optimizers import OPTIMIZERS
+from neurosim.model.unit import Unit
 from neurosim.reports.blocks import Text
 
-_LOSSES = {
-    "half_squared": "{E} = ½Σ({d} − {y})²",
-    "squared": "{E} = Σ({d} − {y})²",
-    "mean_squared": "{E} = mean ({d} − {y})²",
-    "cross_entropy": "{E} = cross-entropy",
-}
-_RULES = {
-    "perceptron": "perceptron rule Δ{W} = {eta}·({d} − {y})·{x}",
-    "rosenblatt": "Rosenblatt's rule Δ{W} = {eta}·{d}·{x} where {d}·{s} ≤ {margin:g}",
-    "hebb": "Hebb's rule Δ{W} = {eta}·{d}·{x}",
-}
 _BIASES = {
     "learn": "biases learn",
     "fixed": "biases fixed",
@@ -24,34 +16,53 @@ _BIASES = {
 }
 
 
+def kind_of(unit: Unit) -> str:
+    """Its activation, and any gate before that."""
+    if unit.gate is None:
+        return str(unit.activation)
+    if str(unit.activation) == "linear":
+        return f"{unit.gate} gate"
+    return f"{unit.activation} of {unit.gate} gate" if unit.incoming[1:] else str(unit.activation)
+
+
+def _step(f: Activation, s: str) -> str:
+    if (band := f.constants.get("band", -1)) >= 0:
+        return f"1 if {s} > {band:g}, {f.low:g} if {s} < {-band:g}, else 0"
+    return f"1 if {s} {'≥' if f.output(0) == 1 else '>'} 0 else {f.low:g}"
+
+
 def conventions(state: State, with_rate: bool = True) -> Text:
-    settings, notation = state.trainer.settings, state.notation
+    settings, notation, scheduler = state.trainer.settings, state.notation, state.scheduler
     symbols = {symbol: notation.symbol(symbol) for symbol in SYMBOLS}
-    activations = dict.fromkeys(
-        str(f)
-        if f.slope
-        else f"1 if {symbols['s']} {'≥' if f.function(0, f.low) == 1 else '>'} 0 else {f.low:g}"
-        for f in (unit.activation for unit in state.scheduler.learners)
+    kinds = dict.fromkeys(
+        kind_of(unit) if unit.activation.slope else _step(unit.activation, symbols["s"])
+        for unit in scheduler.computing
     )
-    sign = "−" if notation.delta_sign > 0 else "+"
-    rule = _RULES.get(settings.rule or "") or (
-        _LOSSES[settings.loss or ""] + "; {delta} = " + sign + "∂{E}/∂{s}"
+    sign, loss = "−" if notation.delta_sign > 0 else "+", settings.loss_record
+    rule = settings.rule_record.formula or (
+        (loss.formula or "{E} = " + loss.name) + "; {delta} = " + sign + "∂{E}/∂{s}"
     )
     rows = "all rows" if settings.batch == "all" else f"{settings.batch} rows"
-    parts = [
-        listed(activations, 4),
-        rule.format(**symbols, margin=settings.margin),
-        *[f"{symbols['eta']} = {settings.rate:g}"] * with_rate,
-        "online" if settings.batch == 1 else f"{settings.reduce} over {rows}",
-        _BIASES[settings.biases],
-    ]
-    if state.network.context and settings.rule == "backprop":
+    parts = [listed(kinds, 4), rule.format(**symbols, margin=settings.margin)]
+    if scheduler.learners.all:
+        parts += [f"{symbols['eta']} = {settings.rate:g}"] * with_rate
+        parts.append("online" if settings.batch == 1 else f"{settings.reduce} over {rows}")
+    if scheduler.learners.biases and not settings.only:
+        parts.append(_BIASES[settings.biases])
+    for words, names in [("only {} learning", settings.only), ("{} frozen", settings.frozen)]:
+        if names:
+            read = notation.built_in().read
+            shown = (n if n in state.network else notation.name(read(n)) for n in names)
+            parts.append(words.format(listed(shown, 6)))
+    if state.network.context and settings.follows_gradient:
         parts.append("context units count as given, so no gradient goes back to earlier rows")
     if settings.optimizer != "sgd":
-        parts.append(settings.optimizer.capitalize())
+        optimizer = OPTIMIZERS.choose(settings.optimizer)
+        title = optimizer.title or optimizer.name.capitalize()
+        parts.append(title + str(optimizer).removeprefix(optimizer.name))
     if settings.shuffle:
         parts.append("shuffled")
-    for key in ("momentum", "l2", "sparsity"):
+    for key in ("momentum", "l2", "sparsity", "dropout", "clip"):
         if value := getattr(settings, key):
             parts.append(f"{key} {value:g}")
     if isinstance(settings.round, int):

@@ -1,16 +1,20 @@
 """From a scenario's `network` and `data` to a Network and its rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from neurosim.building.formulas import formula_units
 from neurosim.building.layers import layered
 from neurosim.building.model_file import read_model
+from neurosim.building.network import Network
+from neurosim.building.plans import UnitPlan
 from neurosim.data.loading import dataset_for
 from neurosim.data.rows import Dataset, RowSpec
 from neurosim.errors import InputError, within
-from neurosim.model.activations import Activation, activation
-from neurosim.model.network import Network
+from neurosim.model.activations import ACTIVATIONS, Activation
+from neurosim.model.softmax import groups_of, order_with
+from neurosim.model.structure import check_whole
 from neurosim.model.unit import UnitSet
 from neurosim.scenario.schema import NetworkSpec, ScenarioSpec, UnitSpec
 from neurosim.validation import validated
@@ -69,9 +73,11 @@ def _around_a_file(spec: ScenarioSpec, folder: Path) -> tuple[Network, Dataset]:
     assert spec.data is not None
     named = [unit or UnitSpec() for unit in (shape.outputs or {}).values()]
     stated = (named[0].activation if named else None) or shape.output_activation
+    if named and (named[0].gate or named[0].formula):
+        stated = named[0].activation
     outputs = shape.layers[-1] if shape.layers else len(named)
     with within("network", "output_activation"):
-        f = activation(stated) if stated else None
+        f = ACTIVATIONS.choose(stated) if stated else None
     with within("data"):
         needs = Needs(f, outputs if isinstance(outputs, int) else None, bool(shape.context))
         data = prepare(spec.data, needs, spec.seed, folder)
@@ -86,7 +92,10 @@ def _check_form(spec: NetworkSpec) -> None:
     if spec.file:
         barred, why = set(given) - {"file"}, "a saved model has all it needs"
     elif spec.layers:
-        barred, why = {"inputs", "hidden", "outputs"}, "give either layers or units by name"
+        barred, why = (
+            {"inputs", "parameters", "hidden", "outputs"},
+            "give either layers or units by name",
+        )
     elif spec.outputs:
         barred, why = {"weights", "biases"}, "a named unit has its own pre and bias"
     else:
@@ -106,12 +115,13 @@ Suggested = int | Sequence[str]
 
 def _network(spec: NetworkSpec, inputs: Suggested, outputs: Suggested, output: Any) -> Network:
     with within("activation"):
-        hidden = activation(spec.activation or "sigmoid")
+        hidden = ACTIVATIONS.choose(spec.activation or "sigmoid")
     with within("output_activation"):
-        output = activation(output)
+        output = ACTIVATIONS.choose(output)
     if spec.layers:
         sizes = [_size(spec.layers, n, inputs, outputs) for n in range(len(spec.layers))]
-        network = layered(sizes, spec.weights, spec.biases, hidden, output, spec.context)
+        plans = layered(sizes, spec.weights, spec.biases, hidden, output, spec.context or ())
+        network = Network.of(plans, spec.context)
     else:
         network = _named(spec, hidden, output)
     for name, source in network.context.items():
@@ -142,27 +152,42 @@ def _named(spec: NetworkSpec, hidden: Activation, output: Activation) -> Network
     for name, source in context.items():
         with within("context", name):
             network.add_context(name, source)
+    for name, value in (spec.parameters or {}).items():
+        with within("parameters", name):
+            network.add_parameter(name, value)
     groups: list[tuple[str, UnitSet, Activation]] = [
         ("hidden", "H", hidden),
         ("outputs", "O", output),
     ]
-    declared = [
-        (key, to, usual, name, unit or UnitSpec())
-        for key, to, usual in groups
-        for name, unit in (getattr(spec, key) or {}).items()
-    ]
-    for key, to, usual, name, unit in declared:
-        with within(key, name):
-            if unit.bias is not None and unit.threshold is not None:
-                raise InputError("give bias or threshold, not both: one is minus the other.")
-            bias = unit.bias if unit.threshold is None else -unit.threshold
-            network.add(name, to, bias, (), unit.activation or usual)
-    for key, _, _, name, unit in declared:
-        with within(key, name, "pre"):
-            network.connect(name, unit.pre)
+    known = dict.fromkeys([*network.U, *network.named, *(spec.hidden or ()), *(spec.outputs or ())])
+    places: dict[str, tuple[str, str]] = {name: ("parameters", name) for name in network.named}
+    plans: list[UnitPlan] = []
+    for key, to, usual in groups:
+        for name, unit in (getattr(spec, key) or {}).items():
+            with within(key, name):
+                for plan in _plans(name, to, unit or UnitSpec(), usual, known):
+                    network.add(plan._replace(pre=()))
+                    plans.append(plan)
+                    places[plan.name] = key, name
+    for plan in plans:
+        with within(*places[plan.name], "pre"):
+            network.connect(plan.name, plan.pre)
     try:
-        network.order()
-    except InputError as cycle:
-        cycle.at = ("hidden" if cycle.at[0] in network.H else "outputs", *cycle.at)
+        check_whole(network)
+        order_with(network, groups_of(network))
+    except InputError as error:
+        error.at = places[str(error.at[0])] if error.at else ()
         raise
     return network
+
+
+def _plans(
+    name: str, to: UnitSet, unit: UnitSpec, usual: Activation, known: Collection[str]
+) -> list[UnitPlan]:
+    if unit.bias is not None and unit.threshold is not None:
+        raise InputError("give bias or threshold, not both: one is minus the other.")
+    bias = unit.bias if unit.threshold is None else -unit.threshold
+    plan = UnitPlan(name, to, bias, unit.pre, unit.activation, unit.gate)
+    if unit.formula is not None:
+        return formula_units(plan, unit.formula, known)
+    return [plan if unit.gate else plan._replace(activation=unit.activation or usual)]

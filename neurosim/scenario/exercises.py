@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 import yaml
 
+from neurosim.building.plans import keys_of
 from neurosim.errors import DivergenceError, InputError, counted, listed
 from neurosim.explain.quantity import Quantity
 from neurosim.files import check_writable, write_whole
@@ -19,7 +21,9 @@ from neurosim.marking.calculations import Calculation, Key
 from neurosim.marking.feedback import working_of
 from neurosim.marking.marker import Marker
 from neurosim.marking.rounding import Habits, follow
+from neurosim.model.learners import part_biases, share_biases
 from neurosim.model.settings import Settings
+from neurosim.model.structure import parameters_of
 from neurosim.model.unit import Unit
 from neurosim.reports import handout
 from neurosim.reports.blocks import Block, Cell, Group, Precise, Table, Text, parts
@@ -60,58 +64,64 @@ class _Maker:
     def __init__(self, scenario: Scenario, decimals: int) -> None:
         self.spec, self.sim, self.decimals = scenario.spec, scenario.sim, decimals
         sim, settings = scenario.sim, scenario.sim.settings
-        if len(sim.trainer.scheduler.parameters) > MOST_PARAMETERS or sim.network.context:
+        if len(sim.trainer.scheduler.connections) > MOST_PARAMETERS or sim.network.context:
             raise InputError(
                 f"an exercise by hand needs at most {MOST_PARAMETERS} weights and biases, and no "
                 "context units. Start from a smaller scenario, such as mazur."
             )
         settings.check_can_learn(sim.network)
-        self.perceptron = settings.rule != "backprop"
+        self.perceptron = not settings.follows_gradient
         self.batch = 1 if settings.batch == 1 else 2
         self.updates = 3 if self.perceptron else 2 if settings.momentum else 1
         self.asked = list(self._asked())
 
     def _asked(self) -> Iterator[Key]:
         scheduler = self.sim.trainer.scheduler
-        learns = scheduler.settings.biases in ("learn", "shared")
+        moving = set(scheduler.learners.moving)
+        uses = [use for use in scheduler.connections if use.parameter in moving]
+        learnt = dict.fromkeys(Quantity.at(u.parameter if u.parameter.name else u) for u in uses)
         for n in range(1, self.updates + 1):
-            for unit in scheduler.learners:
+            for unit in scheduler.computing:
                 yield from (
                     Key(Quantity(s, (unit.name,)), n) for s in ("sy" if self.perceptron else "y")
                 )
             if not self.perceptron:
                 yield Key(Quantity("E"), n)
-                yield from (Key(Quantity("delta", (u.name,)), n) for u in scheduler.learners[::-1])
-            yield from (
-                Key(Quantity.of(w), n, True) for w in scheduler.parameters if w.source or learns
-            )
+                yield from (Key(Quantity("delta", (u.name,)), n) for u in scheduler.computing[::-1])
+            if not scheduler.settings.needs_targets:
+                yield from (
+                    Key(Quantity("x", (name,), "gradient"), n) for name in self.sim.network.I
+                )
+            yield from (Key(quantity, n, True) for quantity in learnt)
 
     def _targets(self, random: Random) -> list[float]:
         outputs = self.sim.network.units("O")
-        if self.sim.trainer.scheduler.softmax:
-            return [
-                float(unit is winner) for winner in [random.choice(outputs)] for unit in outputs
-            ]
+        if self.sim.settings.loss_record.direct and (
+            groups := self.sim.trainer.scheduler.softmax.groups
+        ):
+            winners = [random.choice(groups[u]) for u in outputs if u is groups.get(u, [None])[0]]
+            return [float(unit in winners) for unit in outputs]
         ends = [(max(unit.activation.low, -1), min(unit.activation.high, 1)) for unit in outputs]
         return [float(random.choice(pair)) for pair in ends]
 
     def _drawn(self, random: Random, title: str) -> dict[str, Any]:
         network, settings = self.sim.network, self.sim.settings
-        shared = {
-            id(layer): random.choice(TENTHS)
-            for layer in self.sim.trainer.scheduler.sharing.values()
-        }
+        drawn = network.copy()
+        (share_biases if settings.biases == "shared" else part_biases)(drawn)
+        for parameter in parameters_of(drawn):
+            parameter.value = random.choice(TENTHS)
 
-        def keys_of(unit: Unit) -> dict[str, Any]:
-            layer = self.sim.trainer.scheduler.sharing.get(unit)
-            bias = shared[id(layer)] if layer else random.choice(TENTHS)
-            keys = {"bias": bias} if settings.biases != "none" else {}
-            pre = {name: random.choice(TENTHS) for name in unit.pre}
-            return {"activation": unit.activation.spec(), **keys, "pre": pre}
+        def unit_keys(unit: Unit) -> dict[str, Any]:
+            keys, has_bias = (
+                keys_of(unit),
+                settings.has_biases or not unit.bias or unit.bias.parameter.name,
+            )
+            return {key: value for key, value in keys.items() if key != "bias" or has_bias}
 
         inputs = [-1, 1, 2] if self.perceptron else [-2, -1, -0.5, 0.5, 1, 2]
         rows = [
-            {"x": [random.choice(inputs) for _ in network.I], "d": self._targets(random)}
+            {"x": [random.choice(inputs) for _ in network.I]}
+            | ({"d": self._targets(random)} if settings.needs_targets else {})
             for _ in range(self.batch * self.updates)
         ]
         learning = {f.name: getattr(settings, f.name) for f in fields(Settings)}
@@ -119,11 +129,14 @@ class _Maker:
         # A rate of 1 would hide its own omission, and a tiny one everything else.
         rate = settings.rate if 0.05 <= settings.rate < 1 else 0.5
         learning |= {"rate": rate, "batch": self.batch, "shuffle": False}
-        shape = {
-            name: {unit.name: keys_of(unit) for unit in network.units(group)}
+        learning |= {key: [*names] for key, names in learning.items() if isinstance(names, tuple)}
+        shape: dict[str, Any] = {
+            name: {unit.name: unit_keys(unit) for unit in drawn.units(group)}
             for name, group in [("hidden", "H"), ("outputs", "O")]
             if network.units(group)
         }
+        named = {name: parameter.value for name, parameter in drawn.named.items()}
+        shape = ({"parameters": named} if named else {}) | shape
         return {
             "title": title,
             "digits": self.decimals,
@@ -144,7 +157,12 @@ class _Maker:
             return Counter(cause.id for cause in causes if cause and not cause.is_convention)
 
         # The ways to go wrong that this shape has, as against one unlucky draw of its numbers.
-        probes = [mistakes(self.marker(self._drawn(Random(n), ""))) for n in range(9)]
+        probes: list[Counter[str]] = []
+        for n in range(MOST_TRIES):
+            with suppress(DivergenceError):
+                probes.append(mistakes(self.marker(self._drawn(Random(n), ""))))
+            if len(probes) == 9:
+                break
         applicable = Counter(
             {name: max(median_low(p[name] for p in probes), 1) for name in set().union(*probes)}
         )
@@ -202,7 +220,9 @@ def _worked(variant: Variant) -> Iterator[Block]:
         for _ in range(sim.trainer.batch_size):
             sim.forward()
             sim.backward()
-            yield sim.explain("forward" if sim.settings.rule != "backprop" else "forward, backward")
+            yield sim.explain(
+                "forward" if not sim.settings.follows_gradient else "forward, backward"
+            )
         sim.update()
         yield sim.explain("update")
     yield state_tables.weights(sim.state)

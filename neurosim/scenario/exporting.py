@@ -104,7 +104,7 @@ def _whole_training(sim: Simulation, story: Story) -> History:
         if trainer.scheduler.updates < FEW_UPDATES:
             while trainer.scheduler.waiting or trainer.scheduler.rows_gathered:
                 history.make(Advance())
-            history.train(Plan(epochs=100 if trainer.settings.rule == "backprop" else 10))
+            history.train(Plan(epochs=100 if trainer.settings.follows_gradient else 10))
     if not len(trainer.data.train):
         trainer.use_rows(story.rows)
     return history
@@ -129,7 +129,8 @@ def _page(job: _Job) -> bytes:
             page.record_looks(story.passes)
         else:
             page.record_updates(entries)
-            if not story.rows.first_without_target:
+            lacks_targets = story.rows.first_without_target and sim.settings.needs_targets
+            if story.trainer.scheduler.learners.moving and not lacks_targets:
                 page.record_training(_whole_training(sim, story))
     says = [step.action() for step in distinct(scenario.steps) if step.name == "say"]
     return page.html(

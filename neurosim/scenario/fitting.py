@@ -15,7 +15,7 @@ from neurosim.training.evaluation import EngineName, chosen_engine
 from neurosim.validation import validated
 
 if TYPE_CHECKING:
-    from neurosim.training.trials import Choice
+    from neurosim.scenario.trials import Choice
 
 BATCH = 32
 FEWEST_TO_TEST = 10
@@ -61,7 +61,7 @@ def recipe(
     classes = not (encoding.regresses or spec.autoencoder)
     usual: dict[str, Any] = {"optimizer": "adam", "rate": 0.004, "batch": BATCH}
     usual |= {"l2": 0.0002, "loss": "cross_entropy"} if classes else {"l2": 0.0005}
-    if "momentum" in learning or learning.get("optimizer") == "sgd":
+    if "momentum" in learning or learning.get("optimizer") in ("sgd", "adagrad"):
         usual |= {"optimizer": "sgd", "rate": 0.05}
     if learning.get("optimizer") == "rprop":
         usual["batch"] = "all"
@@ -89,7 +89,8 @@ def recipe(
         "learning": usual | learning,
         "steps": steps,
     }
-    if epochs or "patience" in plan or rows < FEWEST_FOR_TRIALS:
+    names_weights = learning.keys() & {"frozen", "only"}
+    if epochs or "patience" in plan or names_weights or rows < FEWEST_FOR_TRIALS:
         return scenario
     return scenario | _by_trial(scenario, hidden, activation, learning)
 
@@ -106,7 +107,7 @@ def _by_trial(
     given: dict[str, Any],
 ) -> dict[str, Any]:
     """The keys of `scenario` that trials change. They leave alone whatever the user has given."""
-    from neurosim.training.trials import FOLDS, Trials, candidates
+    from neurosim.scenario.trials import FOLDS, Trials, candidates
 
     # A small network is enough to check the options and to get the training rows.
     small = [1] if hidden is None else [min(size, 1) for size in hidden]
@@ -117,7 +118,7 @@ def _by_trial(
     if lender.settings.optimizer != "adam":
         fixed["rate"] = lender.settings.rate
     tried = [replace(each, **fixed) for each in candidates(lender, hidden)]
-    if activation and hidden is None:
+    if (activation or lender.settings.dropout) and hidden is None:
         tried = [each for each in tried if each.hidden]
     choice = Trials(lender, activation or "relu").choose(list(dict.fromkeys(tried)))
     if choice is None:

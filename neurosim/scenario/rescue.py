@@ -27,7 +27,7 @@ def rescue(sim: Simulation, steps_left: Iterable[Step], stop: KeyboardInterrupt)
         if scheduler.phase == "update" and scheduler.waiting and scheduler.last_update:
             # The stop may have come between two weights of a unit, so finishing is not safe.
             scheduler.waiting.clear()
-            sim.trainer.restore(scheduler.last_update.weights)
+            sim.trainer.scheduler.restore(scheduler.last_update.weights)
         stop.add_note(save_beside(sim, meant))
 
 

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from neurosim.building.model_file import is_model
-from neurosim.errors import DivergenceError, ExpectationError, InputError, unknown, within
+from neurosim.errors import (
+    DivergenceError,
+    DomainError,
+    ExpectationError,
+    InputError,
+    unknown,
+    within,
+)
 from neurosim.explain.changes import LEARNING_KEYS
 from neurosim.files import read_bytes
 from neurosim.reports.blocks import Block, Text
@@ -113,7 +120,8 @@ class Scenario:
                 block = failure.evidence
                 failures.append(failure)
             except DivergenceError as error:
-                error.message = f"{step.name} diverged: {error.message}"
+                if not isinstance(error, DomainError):
+                    error.message = f"{step.name} diverged: {error.message}"
                 raise
             except InputError as error:
                 # The name was free to use before the training, but that may have been long ago.
@@ -153,8 +161,9 @@ def _simulation(spec: ScenarioSpec, folder: Path, engine: EngineName) -> Simulat
         if key not in LEARNING_KEYS:
             raise unknown("key", key, LEARNING_KEYS, "learning", key)
     network, data, saved = build(spec, folder)
-    if "optimizer" in (spec.learning or {}):
-        saved.pop("momentum", None)
+    for given, displaced in [("optimizer", "momentum"), ("frozen", "only"), ("only", "frozen")]:
+        if given in (spec.learning or {}):
+            saved.pop(displaced, None)
     return Simulation(
         network,
         data,

@@ -1,8 +1,9 @@
-"""The keys of a scenario file. Those of `learning` are core.settings.Settings."""
+"""The keys of a scenario file. Those of `learning` are model.settings.Settings."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
 from neurosim.data.spec import DataSpec
 from neurosim.training.initialise import Init
@@ -19,15 +20,38 @@ def _senders(raw: Any) -> Any:
     return raw
 
 
+def _undrawn(raw: Any) -> Any:
+    """Take a list of names for parameters that are to be drawn at random."""
+    listed = isinstance(raw, list) and all(isinstance(name, str) for name in raw)
+    return dict.fromkeys(raw) if listed else raw
+
+
+def _number_or_name(raw: Any, as_number: Callable[[Any], float]) -> float | str:
+    is_name = isinstance(raw, str) and raw.isidentifier() and raw.lower() not in ("nan", "inf")
+    return raw if is_name else as_number(raw)
+
+
+Value = Annotated[float, WrapValidator(_number_or_name)]
+"""A number, or the name of a parameter."""
+
+
 class UnitSpec(Schema):
-    pre: Annotated[dict[str, float] | list[str] | None, BeforeValidator(_senders)] = None
-    bias: float | None = None
+    pre: Annotated[dict[str, Value] | list[str] | None, BeforeValidator(_senders)] = None
+    bias: Value | None = None
     threshold: float | None = None
     activation: Any = None
+    gate: str | None = None
+    formula: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _formula_alone(cls, raw: Any) -> Any:
+        return {"formula": raw} if isinstance(raw, str | int | float) else raw
 
 
 class NetworkSpec(Schema):
     inputs: list[str] | None = None
+    parameters: Annotated[dict[str, float | None] | None, BeforeValidator(_undrawn)] = None
     hidden: dict[str, UnitSpec | None] | None = None
     outputs: dict[str, UnitSpec | None] | None = None
 

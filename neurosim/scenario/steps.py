@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from neurosim.data.rows import RowSpec
+from neurosim.data.rows import Row
 from neurosim.errors import ExpectationError, InputError, Key, OrderError, unknown, within
 from neurosim.explain.changes import read_changes
 from neurosim.explain.expectation import Expectation
@@ -58,6 +58,13 @@ class Place:
     """The name of a picture that is given none, with {} for its kind."""
     digits: int
     cluster: str | None
+
+
+class _Forward(Schema):
+    x: Any = None
+    d: Any = None
+    row: int | None = None
+    dropped: Any = None
 
 
 class _Repeat(Schema):
@@ -186,15 +193,19 @@ class Rehearsal:
     def _require_set(self, quantity: Quantity) -> None:
         name, data = quantity.symbol.partition(".")[0], self.sim.data
         if name in SETS and not (name == "folds" and data.folds):
-            require_targets(data.rows(name), quantity.symbol)
+            settings = self.settings if quantity.symbol.endswith(".E") else None
+            require_targets(data.rows(name), quantity.symbol, settings)
 
     def forward(self, argument: Any) -> moves.Forward:
         self.done = self.done - {"backward"} | {"forward"}
         if isinstance(argument, list):
             raise InputError("give the inputs their name: `forward: {x: […]}`.")
         if isinstance(argument, dict):
-            row = validated(RowSpec, argument)
-            return moves.Forward(self.sim.checked_row(row.x, row.d, self.settings))
+            keys = validated(_Forward, argument)
+            move = self.sim.checked_forward(keys.row, keys.x, keys.d, keys.dropped, self.settings)
+            if not isinstance(move.row, Row):
+                self.sim.trainer.require_rows("forward", 1 if move.row is None else move.row)
+            return move
         number = None if argument is None else validated(int, argument)
         self.sim.trainer.require_rows("forward", 1 if number is None else number)
         return moves.Forward(number)
@@ -345,8 +356,9 @@ def usual_steps(sim: Simulation) -> list[Any]:
     if not len(sim.data.train):
         return [{"show": "schedule, weights"}]
     forward_only = ["forward", {"show": "units, predictions"}]
-    no_rule_applies = sim.settings.rule == "perceptron" and sim.network.H
-    if sim.data.train[0].d is None or no_rule_applies:
+    no_rule_applies = not sim.settings.follows_gradient and sim.network.H
+    if (sim.data.train[0].d is None and sim.settings.needs_targets) or no_rule_applies:
         return forward_only
     batch = [{"repeat": {"times": sim.trainer.batch_size, "steps": ["forward", "backward"]}}]
-    return [*batch, {"show": "units"}, "update", {"show": "weights"}]
+    update = ["update", {"show": "weights"}] if sim.trainer.scheduler.learners.all else []
+    return [*batch, {"show": "units"}, *update]

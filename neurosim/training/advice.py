@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from neurosim.data.rows import Rows
-from neurosim.model.network import Network
-from neurosim.model.scheduler import Scheduler
+from neurosim.model.network import UnitGraph
+from neurosim.model.recording import RecordingScheduler
 
 LARGE_INPUT = 10
 
 
-def unreachable_targets(network: Network, rows: Rows) -> Iterator[str]:
+def unreachable_targets(network: UnitGraph, rows: Rows) -> Iterator[str]:
     """A target at a sigmoid's limit can be approached as nearly as one likes, so it passes."""
     said, targets = set(), rows.targets().values()
     for number, unit in enumerate(network.units("O")):
@@ -17,7 +17,7 @@ def unreachable_targets(network: Network, rows: Rows) -> Iterator[str]:
         for target in (d[number] for d in targets if d is not None):
             if f in said:
                 break
-            if f.slope is None and target not in (f.low, f.high):
+            if f.slope is None and target not in (f.low, f.high, f.output(0)):
                 gives, mend = f"only {f.low:g} or {f.high:g}", "step for 0 and 1, sign for -1 and 1"
             elif not f.low <= target <= f.high:
                 gives = f"only values from {f.low:g} to {f.high:g}"
@@ -31,7 +31,7 @@ def unreachable_targets(network: Network, rows: Rows) -> Iterator[str]:
             )
 
 
-def divergence_cause(scheduler: Scheduler) -> str:
+def divergence_cause(scheduler: RecordingScheduler) -> str:
     settings = scheduler.settings
     largest = max(map(abs, scheduler.last.x), default=0) if scheduler.last else 0
     if not scheduler.updates and scheduler.phase != "update":

@@ -4,13 +4,16 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
+from neurosim.data.classes import class_boundaries, misclassified
 from neurosim.data.rows import Dataset, Rows
-from neurosim.engines.scores import Tally, class_boundaries
+from neurosim.engines.scores import Tally
 from neurosim.errors import InputError, NeurosimWarning
-from neurosim.model.scheduler import Scheduler
+from neurosim.model.recording import RecordingScheduler
+from neurosim.model.settings import Settings
+from neurosim.model.structure import copy_of
 
 if TYPE_CHECKING:
-    from neurosim.training.compiled_engine import CompiledScorer
+    from neurosim.engines.scorer import CompiledScorer
 
 EngineName = Literal["auto", "objects", "compiled"]
 WORTH_COMPILING = 3_000_000
@@ -32,12 +35,12 @@ def chosen_engine(asked: EngineName, work: float) -> EngineName:
 
 
 class Evaluator:
-    def __init__(self, scheduler: Scheduler, data: Dataset, engine: EngineName) -> None:
+    def __init__(self, scheduler: RecordingScheduler, data: Dataset, engine: EngineName) -> None:
         self.scheduler, self.engine = scheduler, engine
         self._compiled: CompiledScorer | None = None
         self.boundaries = class_boundaries(scheduler.network, data.train)
         self.scales = data.encoding.scales if data.encoding else [1.0] * len(scheduler.outputs)
-        self._twin: Scheduler | None = None
+        self._twin: RecordingScheduler | None = None
 
     def work(self, rows: int, learning: bool) -> float:
         """Roughly how many equations the objects would apply."""
@@ -57,25 +60,32 @@ class Evaluator:
         return compiles
 
     def compiled(self) -> "CompiledScorer":
-        from neurosim.training.compiled_engine import CompiledScorer
+        from neurosim.engines.scorer import CompiledScorer
 
-        self._compiled = self._compiled or CompiledScorer(self)
+        self._compiled = self._compiled or CompiledScorer(
+            self.scheduler, self.boundaries, self.scales
+        )
         return self._compiled
 
-    def count(self, tally: Tally, scheduler: Scheduler) -> None:
+    def use_engine_of(self, other: "Evaluator") -> None:
+        self.engine = other.engine
+
+    def empty_tally(self, rows: Rows) -> Tally:
+        return Tally(0 if rows.first_without_target else len(self.scheduler.outputs))
+
+    def count(self, tally: Tally, scheduler: RecordingScheduler) -> None:
         tally.add(scheduler, self.boundaries, self.scales)
 
-    def twin(self) -> Scheduler:
+    def twin(self) -> RecordingScheduler:
         """A scheduler over a copy of the network, with the present weights and settings."""
         original = self.scheduler
         if self._twin is None or self._twin.settings != original.settings:
-            self._twin = Scheduler(original.network.copy(), original.settings)
-        for copied, value in zip(self._twin.parameters, original.weights(), strict=True):
-            copied.value = value
+            self._twin = RecordingScheduler(copy_of(original.network), original.settings)
+        self._twin.load((self._compiled or original).weights())
         self._twin.forget_context()
         return self._twin
 
-    def passes(self, rows: Rows) -> Iterator[Scheduler]:
+    def passes(self, rows: Rows) -> Iterator[RecordingScheduler]:
         twin = self.twin()
         for row in rows:
             twin.start_forward(*row)
@@ -88,10 +98,10 @@ class Evaluator:
         return [[unit.y for unit in twin.outputs] for twin in self.passes(rows)]
 
     def tally(self, rows: Rows) -> Tally:
-        require_targets(rows, "a score")
+        require_targets(rows, "a score", self.scheduler.settings)
         if self.compiles(len(rows)) and (tally := self.compiled().tally(rows)):
             return tally
-        tally = Tally(len(self.scheduler.outputs))
+        tally = self.empty_tally(rows)
         for twin in self.passes(rows):
             self.count(tally, twin)
         return tally
@@ -111,16 +121,15 @@ class Evaluator:
         import numpy as np
 
         d, answer = data.rows(name).d, data.train.d.mean(axis=0)
-        if self.boundaries:
-            wrong = ((d >= self.boundaries) != (answer >= self.boundaries)).any(axis=1)
-        else:
-            wrong = d.argmax(axis=1) != answer.argmax()
+        targets, counts = np.unique(d, axis=0, return_counts=True)
+        wrong = counts[[misclassified(answer, each, self.boundaries) for each in targets]]
         squares = np.square((d - answer) * self.scales).sum()
         return Tally.of(len(answer), len(d), int(wrong.sum()), float(squares))
 
 
-def require_targets(rows: Rows, purpose: str) -> None:
+def require_targets(rows: Rows, purpose: str, settings: Settings | None = None) -> None:
+    """With `settings`, only if their loss has a use for them."""
     if not len(rows):
         raise InputError(f"{purpose} needs rows, and there are none. Add `data`.")
-    if number := rows.first_without_target:
+    if (number := rows.first_without_target) and (settings is None or settings.needs_targets):
         raise InputError(f"{purpose} needs targets, and row {number} has none. Give it a `d`.")

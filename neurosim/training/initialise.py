@@ -1,14 +1,13 @@
-"""All that is random: starting weights and the order of rows. The seed decides both."""
+"""Drawing the starting weights."""
 
 import math
-from collections.abc import Iterable, MutableSequence
+from collections.abc import Sequence
 from random import Random
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
 from neurosim.errors import InputError, unknown
-from neurosim.model.network import Network
 from neurosim.model.unit import Parameter
 from neurosim.validation import Schema
 
@@ -37,9 +36,10 @@ class Init(Schema):
         return {"constant": raw} if isinstance(raw, str | int | float) else raw
 
     def draw(self, parameter: Parameter, random: Random) -> float:
-        fan_in = max(len(parameter.unit.incoming), 1)
+        use = parameter.uses[0]
+        fan_in = max(len(use.unit.incoming), 1)
         if self.scheme == "glorot":
-            fan_out = len(parameter.source.outgoing) if parameter.source else 1
+            fan_out = len(use.source.outgoing) if use.source else 1
             return random.uniform(-1, 1) * math.sqrt(6 / (fan_in + fan_out))
         if self.scheme == "he":
             return random.gauss(0, math.sqrt(2 / fan_in))
@@ -50,38 +50,21 @@ class Init(Schema):
         return self.constant or 0.0
 
 
-def initialise(parameters: Iterable[Parameter], weights: Init, biases: Init, seed: int) -> bool:
+def initialise(parameters: Sequence[Parameter], weights: Init, biases: Init, seed: int) -> bool:
     """Draw each weight and bias that has no value yet. Returns whether there were any."""
     # Separate streams, so that changing how biases start leaves the weights as they were.
     for_weights = Random(f"weights {seed}")
     for_biases = Random(f"biases {seed}") if biases.constant is None else for_weights
     undrawn = [parameter for parameter in parameters if math.isnan(parameter.value)]
     for parameter in undrawn:
-        init, random = (weights, for_weights) if parameter.source else (biases, for_biases)
+        is_bias = parameter.uses[0].source is None and parameter.is_bias
+        init, random = (biases, for_biases) if is_bias else (weights, for_weights)
         parameter.value = init.draw(parameter, random)
     return bool(undrawn)
 
 
-def forget_untouched(network: Network) -> None:
-    """Take back an earlier draw, unless something has been learnt or set since."""
-    parameters = network.parameters()
-    if network.drawn == [parameter.value for parameter in parameters]:
-        for parameter in parameters:
-            parameter.value = parameter.value if parameter.given else math.nan
-
-
-def shuffle_state(seed: int) -> int:
-    return Random(f"rows {seed}").randrange(1, 2**31 - 1)
-
-
-def shuffle(order: MutableSequence[int], state: int) -> int:
-    """Shuffle in place and return the next state.
-
-    Fisher–Yates on Park and Miller's generator, spelt out in whole numbers so that compiled code
-    can follow the very same stream.
-    """
-    for last in range(len(order) - 1, 0, -1):
-        state = state * 48271 % 2147483647
-        other = state * (last + 1) >> 31
-        order[last], order[other] = order[other], order[last]
-    return state
+def forget_drawn(parameters: list[Parameter]) -> list[Parameter]:
+    """Take back every value that was not given. Returns the same list."""
+    for parameter in parameters:
+        parameter.value = parameter.value if parameter.given else math.nan
+    return parameters

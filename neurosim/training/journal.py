@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from neurosim.data.rows import Row
 from neurosim.errors import InputError
-from neurosim.training.moves import Address, Cue, Forward, Move, Script, Set
+from neurosim.model.structure import Address
+from neurosim.training.moves import Cue, Forward, Move, Script, Set
 
 MOST_NUMBERS = 1_000_000
 """Of a run's moves. Views only read its beginning, and a long loop must not fill the memory."""

@@ -7,20 +7,19 @@ from typing import Any, NamedTuple
 from neurosim.data.rows import Row, Rows
 from neurosim.errors import InputError, Key
 from neurosim.model.settings import Settings
+from neurosim.model.structure import Address, connection_at
 from neurosim.training import train_loop
 from neurosim.training.progress import Watch
 from neurosim.training.trainer import Trainer
-
-Address = tuple[str, ...]
-"""The sender and receiver of a weight, or the unit of a bias."""
 
 
 @dataclass(frozen=True)
 class Forward:
     row: Row | int | None = None
+    dropped: tuple[str, ...] | None = None
 
     def make(self, trainer: Trainer) -> None:
-        trainer.forward(self.row)
+        trainer.forward(self.row, self.dropped)
 
 
 @dataclass(frozen=True)
@@ -83,8 +82,10 @@ class Set:
 
     def check(self, trainer: Trainer, before: Settings) -> Settings:
         """The settings that it would leave, or the reason that it cannot be made."""
-        after = self.settings(before).settled(trainer.network) if self.keys else before
-        if after.biases == "none" and any(len(address) == 1 for address in self.values):
+        network, groups = trainer.network, trainer.scheduler.softmax.groups
+        after = self.settings(before).settled(network, groups) if self.keys else before
+        parameters = (connection_at(network, address).parameter for address in self.values)
+        if not after.has_biases and any(parameter.is_bias for parameter in parameters):
             raise InputError("there are no biases to set. Change `biases: none` to `fixed` first.")
         if any(getattr(after, key) != getattr(before, key) for key in ("loss", "rule", "shuffle")):
             trainer.check_rows(trainer.data.train, after)
@@ -94,7 +95,8 @@ class Set:
         trainer.scheduler.require_finished("forward", "backward", "update")
         if (settings := self.check(trainer, trainer.settings)) != trainer.settings:
             trainer.configure(settings)
-        trainer.assign({trainer.network.parameter(*at): value for at, value in self.values.items()})
+        network = trainer.network
+        trainer.assign({connection_at(network, at).parameter: v for at, v in self.values.items()})
         for fold in trainer.folds:
             self.make(fold)
 

@@ -1,6 +1,5 @@
 """How a simulation began, so that it can begin again with another seed, shape or settings."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,16 +8,16 @@ from typing import Any
 from neurosim.data.loading import dataset_for
 from neurosim.data.rows import Dataset
 from neurosim.errors import InputError
-from neurosim.model.network import Network
+from neurosim.model.network import UnitGraph
 from neurosim.model.settings import Settings
+from neurosim.model.structure import Address, connection_at, connections_of, copy_of, parameters_of
 from neurosim.training.evaluation import EngineName
-from neurosim.training.initialise import Init, initialise
-from neurosim.training.moves import Address
+from neurosim.training.initialise import Init, forget_drawn, initialise
 from neurosim.training.trainer import Trainer
 from neurosim.validation import validated
 
 SHAPE_KEYS = "hidden", "activation", "folds"
-Builder = Callable[[int, Mapping[str, Any]], tuple[Network, Dataset]]
+Builder = Callable[[int, Mapping[str, Any]], tuple[UnitGraph, Dataset]]
 """From a seed and changes of shape to a network whose random weights are not drawn yet."""
 
 
@@ -26,18 +25,20 @@ Builder = Callable[[int, Mapping[str, Any]], tuple[Network, Dataset]]
 class Copier:
     """The builder for a network that was made by hand or loaded."""
 
-    network: Network
+    network: UnitGraph
     weights: list[float]
     data: Dataset
     redraws: bool = False
     """Whether to forget the values that were not given, though they may have been learnt."""
 
-    def __call__(self, seed: int, shape: Mapping[str, Any]) -> tuple[Network, Dataset]:
+    def __call__(self, seed: int, shape: Mapping[str, Any]) -> tuple[UnitGraph, Dataset]:
         if other := shape.keys() - {"folds"}:
             raise InputError(f"varying {min(other)} needs a scenario with `layers`.", min(other))
-        network = self.network.copy()
-        for parameter, value in zip(network.parameters(), self.weights, strict=True):
-            parameter.value = math.nan if self.redraws and not parameter.given else value
+        network = copy_of(self.network)
+        for connection, value in zip(connections_of(network), self.weights, strict=True):
+            connection.parameter.value = value
+        if self.redraws:
+            forget_drawn(parameters_of(network))
         if self.data.spec is None and not shape:
             return network, self.data
         fixed = None if self.data.fitted_here else self.data.encoding
@@ -69,7 +70,7 @@ class Origin:
 
     def trainer(self, seed: int, changes: Mapping[str, Any], engine: EngineName) -> Trainer:
         network, data = self.build(seed, {k: v for k, v in changes.items() if k in SHAPE_KEYS})
-        initialise(network.parameters(), self.init, self.init_biases, seed)
+        initialise(parameters_of(network), self.init, self.init_biases, seed)
         trainer = Trainer(network, self.settings, data, seed, engine)
         trainer.check_rows(data.train, trainer.settings)
         for each in (trainer, *trainer.folds):
@@ -78,9 +79,11 @@ class Origin:
 
     def redraw(self, trainer: Trainer, seed: int) -> list[float]:
         """Give one of its trainers the starting values of another seed, and return them."""
-        for parameter in trainer.scheduler.parameters:
-            parameter.value = parameter.value if parameter.given else math.nan
-        initialise(trainer.scheduler.parameters, self.init, self.init_biases, seed)
+        if self.settings.biases == "shared":  # Each unit's bias is drawn before they are tied.
+            trainer.configure(replace(trainer.settings, biases="learn"))
+        initialise(forget_drawn(trainer.scheduler.learners.all), self.init, self.init_biases, seed)
+        if self.settings.biases == "shared":
+            trainer.configure(replace(trainer.settings, biases="shared"))
         self._amend(trainer)
         return trainer.scheduler.weights()
 
@@ -88,10 +91,9 @@ class Origin:
         """A network of another shape may lack some of the weights that were set."""
         network, graph = trainer.network, trainer.network.graph
         values = {
-            network.parameter(*at): value
+            connection_at(network, at).parameter: value
             for at, value in self.values.items()
-            if (graph.has_edge(*at) if len(at) == 2 else at[0] in network)
-            and (len(at) == 2 or trainer.settings.biases != "none")
+            if (graph.has_edge(*at) if len(at) == 2 else at[0] in network or at[0] in network.named)
         }
-        trainer.apply_bias_policy()
         trainer.assign(values)
+        trainer.zero_absent_biases()

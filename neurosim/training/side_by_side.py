@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from neurosim.data.shuffling import first_state
 from neurosim.engines.lowering import Lowering
 from neurosim.engines.machine import Machine
 from neurosim.training.compiled_engine import WORK_AT_A_TIME
-from neurosim.training.initialise import shuffle_state
 from neurosim.training.origin import Origin
 from neurosim.training.progress import Watch
-from neurosim.training.sweep import Run
+from neurosim.training.sweep_results import Run
 from neurosim.training.train_loop import Plan
 from neurosim.training.trainer import Trainer
 
@@ -20,13 +20,11 @@ def run_side_by_side(
 ) -> list[Run]:
     """`trainer` is a fresh one, and only lends its network and rows."""
     rows, lowering = trainer.data.train, Lowering(trainer.scheduler, "networks")
-    machine, count = Machine(lowering, trainer.evaluator, rows), len(seeds)
-    W, (_, errors, goals) = machine.by_parameter("W"), machine.errors
+    limits = trainer.evaluator.boundaries, trainer.evaluator.scales
+    machine, count = Machine(lowering, rows, *limits), len(seeds)
+    W, (_, errors, goals) = machine.weights, machine.errors
     W[lowering.addresses, :count] = np.transpose([origin.redraw(trainer, seed) for seed in seeds])
-    if trainer.settings.shuffle:
-        machine.memory.shuffle_state[:count] = [shuffle_state(seed) for seed in seeds]
-    if trainer.settings.optimizer == "rprop":
-        machine.by_parameter("first")[:] = trainer.settings.rate
+    machine.seed(*([first_state(stream, seed) for seed in seeds] for stream in ("rows", "dropout")))
     machine.aim_for(plan.until, count)
 
     runs = [Run(seed, "count", plan.count) for seed in seeds]
@@ -35,7 +33,7 @@ def run_side_by_side(
     most = max(WORK_AT_A_TIME // (len(W) * machine.networks * len(rows)), 1)
     while epoch < plan.count and len(stopped) < count and not watch.interrupted:
         machine.run(min(due - epoch, most) * len(rows))
-        epoch = int(machine.progress["epochs"][0])
+        epoch = machine.count("epochs")
         # A network that has reached its goal runs on with the rest, but is taken as it was here.
         for lane in np.flatnonzero(errors <= goals).tolist() if plan.until is not None else ():
             stopped[lane], goals[lane] = (epoch, float(errors[lane]), W[:, lane].copy()), -np.inf
@@ -45,7 +43,7 @@ def run_side_by_side(
     finite = machine.finite()
     for lane, (_, _, weights) in stopped.items():
         W[:, lane], finite[lane] = weights, True
-    scorer = Machine(lowering, trainer.evaluator, rows, machine.memory.W)
+    scorer = Machine(lowering, rows, *limits, machine.memory.W)
     scorer.run(len(rows))
     columns = np.array(list(curves.values())).reshape(-1, machine.networks).T.tolist()
     for lane, run in enumerate(runs):
@@ -57,7 +55,7 @@ def run_side_by_side(
                 done: [error]
             }
             run.stop, run.done = "until", done
-        if finite[lane] and np.isfinite(tally.E):
+        if finite[lane] and scorer.in_domain()[lane] and np.isfinite(tally.E):
             run.score("train", tally)
         else:
             run.curve = {at: point for at, point in run.curve.items() if np.isfinite(point[0])}

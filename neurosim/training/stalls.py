@@ -1,12 +1,14 @@
 """Why training has stopped getting anywhere, read from the states of the units."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from neurosim.errors import DivergenceError, counted, listed
-from neurosim.model.scheduler import Scheduler
+from neurosim.model.recording import RecordingScheduler
+from neurosim.model.structure import copy_of
 from neurosim.model.unit import Unit
 from neurosim.training.advice import LARGE_INPUT
 from neurosim.training.trainer import Trainer
@@ -23,9 +25,11 @@ FADED = 0.01
 def findings(trainer: Trainer, errors: list[float], had_goal: bool, stops_early: bool) -> list[str]:
     """`errors` is epoch.E after 1, 2, 4… epochs and at the end. Says nothing if all is well."""
     last = trainer.last_epoch
-    if last is None or len(errors) < 4 or not trainer.settings.rate:
+    if last is None or len(errors) < 4 or not (trainer.settings.rate and last.outputs):
         return []
-    if trainer.settings.rule != "backprop":
+    if not trainer.settings.needs_targets:
+        return []
+    if not trainer.settings.follows_gradient:
         return list(_cycle(trainer)) if last.mistakes else []
     if errors[-1] > 100 * errors[0] > 0:
         return ["The error has grown: each update overshoots. Lower the rate, or scale the inputs."]
@@ -56,7 +60,7 @@ def findings(trainer: Trainer, errors: list[float], had_goal: bool, stops_early:
 
 
 def _faded(unit: Unit, trainer: Trainer) -> bool:
-    small = all(abs(weight) < FADED for weight in unit.pre.values())
+    small = not unit.gate and all(abs(c.parameter.value) < FADED for c in unit.incoming)
     return bool(trainer.settings.l2) and unit.set == "H" and small
 
 
@@ -72,9 +76,9 @@ def _causes(seen: dict[Unit, list[Any]], targets: dict[Unit, Any]) -> Iterator[s
 
     def flat(unit: Unit, s: float, y: float) -> bool:
         f = unit.activation
-        if f.slope is None or f.threshold or f.name in ("linear", "softmax"):
+        if f.slope is None or f.group is not None or math.isinf(f.high - f.low):
             return False
-        return f.slope(s, y, f.constant) < FLAT * f.slope(0, f.function(0, f.constant), f.constant)
+        return abs(f.derivative(s, y)) < FLAT * f.derivative(0, f.output(0))
 
     saturated = [u.name for u in hidden if fmean(flat(u, s, y) for s, y in seen[u]) > 0.9]
     saturated = saturated if 2 * len(saturated) >= len(hidden) else []
@@ -97,8 +101,8 @@ def _causes(seen: dict[Unit, list[Any]], targets: dict[Unit, Any]) -> Iterator[s
         )
 
     alike: dict[Any, list[str]] = {}
-    for unit in hidden:
-        numbers = [*(s for s, _ in seen[unit]), *unit.suc.values()]
+    for unit in (unit for unit in hidden if not unit.gate):
+        numbers = [*(s for s, _ in seen[unit]), *(c.parameter.value for c in unit.outgoing)]
         key = (*unit.suc, *(round(number, 9) for number in numbers))
         alike.setdefault(key, []).append(unit.name)
     if twins := [name for names in alike.values() if len(names) > 1 for name in names]:
@@ -112,12 +116,12 @@ def _cycle(trainer: Trainer) -> Iterator[str]:
     """Run a copy on, to see whether its weights come round again while it still makes mistakes."""
     settings = replace(trainer.settings, shuffle=False, momentum=0.0)
     data = replace(trainer.data, folds=[])
-    copy = Trainer(trainer.network.copy(), settings, data, trainer.seed, "objects")
-    scheduler: Scheduler = copy.scheduler
+    copy = Trainer(copy_of(trainer.network), settings, data, trainer.seed, "objects")
+    scheduler: RecordingScheduler = copy.scheduler
     visited: dict[tuple[float, ...], int] = {}
-    for epoch in range(min(WORK // 10 // (len(copy.order) * len(scheduler.parameters)), 500)):
+    for epoch in range(min(WORK // 10 // (len(copy.order) * len(scheduler.connections)), 500)):
         weights = tuple(round(weight, 9) for weight in scheduler.weights())
-        if weights in visited and settings.rule != "hebb":
+        if weights in visited and settings.rule_record.stops_when_right:
             fixed = "" if settings.biases in ("learn", "shared") else " with this threshold"
             yield (
                 "Training has stalled: the perceptron cycles, coming back to the same weights "

@@ -11,7 +11,9 @@ from math import inf
 
 from neurosim.data.rows import Rows
 from neurosim.errors import InputError, within
-from neurosim.model.scheduler import Pass, Phase, Update
+from neurosim.model.recording import Pass, UpdateStart
+from neurosim.model.scheduler import Phase
+from neurosim.model.structure import address_of
 from neurosim.training.journal import Journal
 from neurosim.training.moves import (
     Cue,
@@ -34,7 +36,7 @@ LOOKS_KEPT = 4
 class Entry:
     """One update, with all of its passes."""
 
-    update: Update
+    update: UpdateStart
     after: list[float]
     presented: list[Pass]
     """Those passes and, where context units remember them, the rows that were only looked at."""
@@ -166,8 +168,8 @@ class Story:
             self.trainer.settings.check_can_learn(self.trainer.network)
         except InputError:
             return bool(self.entries)
-        has_targets = len(self.rows) and not self.rows.first_without_target
-        return bool(self._scribe.has_gone_back or has_targets)
+        lacks_targets = self.rows.first_without_target and self.trainer.settings.needs_targets
+        return bool(self._scribe.has_gone_back or (len(self.rows) and not lacks_targets))
 
     def go_on(self, updates: int) -> list[Entry]:
         """Where the run makes fewer updates than this, train on from where it ends."""
@@ -176,7 +178,7 @@ class Story:
             return self.entries
         self._journal.require_whole()
         last = scheduler.last
-        if last and last.d is not None and not last.gathered and scheduler.phase != "update":
+        if last and last.has_loss and not last.gathered and scheduler.phase != "update":
             # A row that was only looked at is the one that a reader expects to be learnt from.
             trainer.forward(trainer.take_back())
         elif not scheduler.rows_gathered:
@@ -204,15 +206,19 @@ class Story:
         """What takes a fresh simulation to where the first row is about to be presented."""
         opening: list[Move] = [] if len(self._start().data.train) else [UseRows(self.rows)]
         trainer = self.first_update()
-        first, parameters = self.passes[0], trainer.scheduler.parameters
+        first = self.passes[0]
         values = {
-            w.address: first.weights[w.index]
-            for w in parameters
-            if w.source or first.settings.biases != "none"
+            address_of(use.parameter) if use.parameter.name else use.address: first.weights[
+                use.index
+            ]
+            for use in trainer.scheduler.connections
+            if use.parameter.uses and (first.settings.has_biases or not use.parameter.is_bias)
         }
         opening.append(Set(vars(first.settings), values))
-        if first.number and not (first.settings.shuffle or trainer.network.context):
-            opening += [Forward(first.number), TakeBack()]
+        in_turn = first.number and not (first.settings.shuffle or trainer.network.context)
+        if in_turn or first.dropped is not None:
+            dropped = None if first.dropped is None else tuple(first.dropped)
+            opening += [Forward(first.number if in_turn else None, dropped), TakeBack()]
         return opening
 
     def first_update(self) -> Trainer:

@@ -5,19 +5,20 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from statistics import median
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from neurosim.engines.scores import SET_SCORES, Tally
 from neurosim.errors import DivergenceError, InputError, unknown, within
+from neurosim.model.records import Record
+from neurosim.model.registries import register, registered
 from neurosim.model.settings import Settings
 from neurosim.training import train_loop
 from neurosim.training.engine_choice import Engine
 from neurosim.training.evaluation import WORTH_COMPILING, EngineName, chosen_engine
 from neurosim.training.origin import SHAPE_KEYS, Origin
 from neurosim.training.progress import Watch, watching
+from neurosim.training.sweep_results import Run, Setting
 from neurosim.training.train_loop import Plan
 from neurosim.training.trainer import Trainer
 from neurosim.training.workers import spread
@@ -48,45 +49,6 @@ class _Keys(Schema):
     patience: Any = None
     record: str | list[str] | None = None
     every: Count | None = None
-
-
-@dataclass
-class Run:
-    seed: int
-    stop: str
-    """count, until, patience or diverged."""
-    done: int | None = None
-    scores: dict[str, float] = field(default_factory=dict)
-    curve: dict[int, Sequence[Any]] = field(default_factory=dict)
-
-    def score(self, name: str, tally: Tally) -> None:
-        self.scores |= {f"{name}.{score}": tally.score(score) for score in SET_SCORES}
-
-
-@dataclass
-class Setting:
-    """One combination, and the runs made with it."""
-
-    varied: dict[str, Any]
-    changes: dict[str, Any]
-    plan: Plan
-    side_by_side: bool
-    work: float
-    runs: list[Run] = field(default_factory=list)
-
-    def result(self, name: str) -> float | None:
-        """The share `converged` or `diverged`, or the median of `epochs` or of a score."""
-        if name in ("converged", "diverged"):
-            stop = "until" if name == "converged" else name
-            return sum(run.stop == stop for run in self.runs) / len(self.runs)
-        return median(values) if (values := self.each(name)) else None
-
-    def each(self, name: str) -> list[float]:
-        """`epochs` or a score, from every run that has one."""
-        if name == "epochs":
-            goal = self.plan.until is not None
-            return [r.done for r in self.runs if r.done and (r.stop == "until" or not goal)]
-        return [run.scores[name] for run in self.runs if name in run.scores]
 
 
 class Sweep:
@@ -122,7 +84,7 @@ class Sweep:
         alike = trainer.data.sets.keys() == {"train"} and not trainer.folds
         simple = bool(plan.epochs) and not self.keys.record and len(self.seeds) >= 8
         # Networks side by side count no mistakes, which Rosenblatt's rule needs for its goal.
-        simple = simple and trainer.settings.rule != "rosenblatt"
+        simple = simple and not trainer.settings.rule_record.has_margin
         work = trainer.evaluator.work(plan.rows(trainer), True) * (1 + len(trainer.folds))
         return Setting(varied, changes, plan, small and alike and simple, work * len(self.seeds))
 
@@ -156,8 +118,12 @@ class _Job:
     seeds: Sequence[int]
     engine: EngineName
     observe: Observer
+    records: list[Record] = field(default_factory=registered)
+    """For a worker in another process, which has only those that are built in."""
 
     def __call__(self, abandoned: threading.Event | None = None) -> list[Run]:
+        for added in self.records:
+            register(added)
         trainer = self.origin.trainer(self.seeds[0], self.changes, self.engine)
         watch = Watch(abandoned)
         if len(self.seeds) > 1:

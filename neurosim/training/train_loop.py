@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from neurosim.errors import InputError, OrderError, within
 from neurosim.model.settings import Settings
@@ -21,7 +21,7 @@ from neurosim.validation import Count, Schema
 class Plan(Schema):
     epochs: Count | None = None
     updates: Count | None = None
-    until: Annotated[float, Field(ge=0)] | None = None
+    until: float | None = None
     patience: Count | None = None
     record: str | list[str] | None = None
     every: Count | None = None
@@ -66,7 +66,9 @@ class Outcome:
 
 def check_can_train(trainer: Trainer, plan: Plan, settings: Settings) -> None:
     settings.check_can_learn(trainer.network)
-    require_targets(trainer.data.train, "train")
+    require_targets(trainer.data.train, "train", settings)
+    if (plan.until or 0) < 0 and settings.needs_targets:
+        raise InputError("until must be at least 0, as this error is never negative.", "until")
     if plan.patience:
         with within("patience"):
             trainer.data.rows("validation")
@@ -94,7 +96,7 @@ def train(
         )
         run = stack.enter_context(_Run(trainer, plan, rows, shown, last_update))
         for fold in trainer.folds:
-            fold.evaluator.engine = trainer.evaluator.engine
+            fold.evaluator.use_engine_of(trainer.evaluator)
         folds = [stack.enter_context(_Run(fold, plan, rows, shown)) for fold in trainer.folds]
         while not run.over:
             run.go_to(plan.next_record(run.outcome.done))
@@ -117,7 +119,7 @@ class _Run:
         self, trainer: Trainer, plan: Plan, rows: int, watch: Watch, last_update: int | None = None
     ) -> None:
         if plan.epochs or trainer.settings.batch == "all":
-            trainer.position = 0
+            trainer.restart_epoch()
         self.trainer, self.plan, self.engine = trainer, plan, engine_for(trainer, rows)
         self.watch, self.last_update = watch, last_update
         self.outcome, self.closed = Outcome(), False
@@ -158,7 +160,7 @@ class _Run:
         if self.errors and self.trainer.last_epoch:
             self.errors.append(self.trainer.last_epoch.E)
         if self.best_weights is not None:
-            self.trainer.restore(self.best_weights)
+            self.trainer.scheduler.restore(self.best_weights)
 
     def _updates_until(self, due: int) -> int:
         """How far the engine may go before there is something to look at."""

@@ -1,38 +1,60 @@
 """A scheduler with rows to present: which row comes next, and when an epoch is over."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
 from neurosim.data.rows import Dataset, Row, Rows
+from neurosim.data.shuffling import first_state, is_dropped, next_state, shuffle
+from neurosim.engines.checkpoint import Checkpoint, Counts
 from neurosim.engines.scores import Tally
-from neurosim.errors import DivergenceError, InputError, NeurosimWarning, counted, listed, within
-from neurosim.model.network import Network
-from neurosim.model.scheduler import Phase, Scheduler
+from neurosim.errors import (
+    DivergenceError,
+    DomainError,
+    InputError,
+    NeurosimWarning,
+    OrderError,
+    counted,
+    unknown,
+    within,
+)
+from neurosim.model.learners import check_can_share
+from neurosim.model.network import UnitGraph
+from neurosim.model.optimizers import OPTIMIZERS
+from neurosim.model.recording import ROWS_KEPT, Pass, RecordingScheduler
+from neurosim.model.scheduler import Phase
 from neurosim.model.settings import Settings
+from neurosim.model.structure import copy_of
 from neurosim.model.unit import Parameter, Unit
+from neurosim.model.updating import starting_state
 from neurosim.training import advice
 from neurosim.training.evaluation import EngineName, Evaluator
-from neurosim.training.initialise import shuffle, shuffle_state
 
 
 class Trainer:
     def __init__(
-        self, network: Network, settings: Settings, data: Dataset, seed: int, engine: EngineName
+        self, network: UnitGraph, settings: Settings, data: Dataset, seed: int, engine: EngineName
     ) -> None:
         self.network, self.data, self.seed = network, data, seed
         with within("learning"):
-            self.scheduler = Scheduler(network, settings)
-            self.apply_bias_policy()
+            if settings.biases == "shared":
+                check_can_share(network, learnt=False)
+            self.scheduler = RecordingScheduler(network, settings)
+            self.zero_absent_biases()
         self.evaluator = Evaluator(self.scheduler, data, engine)
-        self.folds = [Trainer(network.copy(), settings, fold, seed, engine) for fold in data.folds]
+        self.folds = [
+            Trainer(copy_of(network), settings, fold, seed, engine) for fold in data.folds
+        ]
         """For cross-validation: copies that learn from all the rows but their own fold."""
-        self.reorder(list(range(len(data.train))), shuffle_state(seed))
+        self.reorder(list(range(len(data.train))), first_state("rows", seed))
+        self.dropout_state = first_state("dropout", seed)
+        self._dropped_again: Collection[str] | None = None
+        """The units that a row which was taken back had dropped."""
         self.position = 0
         """How many of this epoch's rows have been presented."""
         self.epoch = 0
-        self.tally = Tally(len(self.scheduler.outputs))
+        self.tally = self.evaluator.empty_tally(data.train)
         self.last_epoch: Tally | None = None
         self.closing: list[Tally] = []
         """Epochs whose rows have all been gathered, and which the next update ends."""
@@ -49,6 +71,7 @@ class Trainer:
         self.data = replace(self.data, sets={"train": rows})
         self.evaluator = Evaluator(self.scheduler, self.data, self.evaluator.engine)
         self.reorder(list(range(len(rows))), self.shuffle_state)
+        self.tally = self.evaluator.empty_tally(rows)
 
     @property
     def settings(self) -> Settings:
@@ -76,63 +99,88 @@ class Trainer:
         epochs, rest = divmod(updates - to_the_end, -(-rows // batch))
         return rows - self.position % rows + epochs * rows + rest * batch
 
-    def restore(self, weights: Iterable[float]) -> None:
-        """Go back to earlier weights, to which the last pass and update do not belong."""
-        self.scheduler.clear()
-        self.scheduler.optimizer_steps, self.scheduler.last_update = 0, None
-        for parameter, value in zip(self.scheduler.parameters, weights, strict=True):
-            parameter.value, parameter.change, parameter.memory = float(value), None, None
+    def restart_epoch(self) -> None:
+        self.position = 0
+
+    def checkpoint(self) -> Checkpoint:
+        """Between updates, for the compiled engine to go on from."""
+        scheduler, optimizer = self.scheduler, self.scheduler.updater.optimizer
+        parameters, start = (
+            scheduler.learners.by_connection,
+            starting_state(self.settings, optimizer),
+        )
+        steps = scheduler.updates, scheduler.optimizer_steps
+        return Checkpoint(
+            Counts(self.position, self.epoch, *steps, self.last_epoch),
+            self.order,
+            self.shuffle_state,
+            self.dropout_state,
+            self.tally,
+            scheduler.context,
+            rows_gathered=0,
+            weights=scheduler.weights(),
+            gathered=[],
+            changes=[p.change or 0.0 for p in parameters] if "change" in optimizer.reads else [],
+            memories=[p.memory or start for p in parameters] if start else [],
+        )
+
+    def skip_to(self, counts: Counts) -> None:
+        """Count what the compiled engine has done, leaving the units behind."""
+        self.position, self.epoch, self.last_epoch = (
+            counts.position,
+            counts.epoch,
+            counts.last_epoch,
+        )
+        self.scheduler.skip_to(counts.updates, counts.optimizer_steps)
+
+    def resume(self, reached: Checkpoint) -> None:
+        self.skip_to(reached.counts)
+        self.reorder(reached.order, reached.shuffle_state)
+        self.dropout_state, self.tally = reached.dropout_state, reached.tally
+        # The batch's earlier rows, for explanations. Their contexts and masks are not known.
+        earlier = self.order[self.position - reached.rows_gathered : self.position]
+        known = 0 if reached.context or self.settings.dropout else ROWS_KEPT
+        batch = [
+            Pass(*self.data.train[n], reached.weights, self.settings, gathered=True, number=n + 1)
+            for n in earlier[:known]
+        ]
+        self.scheduler.resume(reached.weights, reached.changes, reached.memories, reached.context)
+        self.scheduler.resume_batch(reached.rows_gathered, reached.gathered, batch)
 
     def configure(self, settings: Settings) -> None:
-        before = self.settings
-        self.scheduler.configure(settings)
-        try:
-            self.apply_bias_policy()
-        except InputError:
-            self.scheduler.configure(before)
-            raise
-        if settings.optimizer != before.optimizer:
-            self.scheduler.optimizer_steps = 0
-            for parameter in self.scheduler.parameters:
-                parameter.memory = None
+        before, scheduler = self.settings, self.scheduler
+        if (settings.biases == "shared") != (before.biases == "shared"):
+            if scheduler.rows_gathered:
+                raise OrderError("there are gradients still to apply. Put `update` before this.")
+            check_can_share(self.network, learnt=bool(scheduler.updates))
+        scheduler.configure(settings)
+        if settings.biases != before.biases:
+            self.zero_absent_biases()
+        if OPTIMIZERS.choose(settings.optimizer).name != OPTIMIZERS.choose(before.optimizer).name:
+            scheduler.restart_optimizer()
 
     def assign(self, values: Mapping[Parameter, float]) -> None:
-        """Set weights and biases by hand. Of the values for a shared bias, the last one counts."""
-        layers: dict[Unit, float] = {}
         for parameter, value in values.items():
             parameter.value = value
-            if not parameter.source and parameter.unit in self.scheduler.sharing:
-                layers[self.scheduler.sharing[parameter.unit][0]] = value
-        for first, value in layers.items():
-            for unit in self.scheduler.sharing[first]:
-                unit.bias.value = value
 
-    def apply_bias_policy(self) -> None:
-        if self.settings.biases == "none":
-            for unit in self.scheduler.learners:
-                unit.bias.value = 0.0
-        layers = [layer for unit, layer in self.scheduler.sharing.items() if unit is layer[0]]
-        for layer in layers:
-            fixed = [unit for unit in layer if unit.bias.given or self.scheduler.updates]
-            if len({unit.b for unit in fixed}) > 1:
-                raise InputError(
-                    f"{listed(unit.name for unit in fixed)} are to share one bias, but theirs "
-                    "differ. Make them equal, or use `biases: learn`.",
-                    "biases",
-                )
-        for layer in layers:
-            shared = next((unit.b for unit in layer if unit.bias.given), layer[0].b)
-            for unit in layer:
-                unit.bias.value = shared
+    def zero_absent_biases(self) -> None:
+        if not self.settings.has_biases:
+            self.assign(dict.fromkeys(self.scheduler.learners.biases, 0.0))
 
     def check_rows(self, rows: Rows, settings: Settings) -> None:
         """Refuse targets that `settings` cannot use."""
         if settings.shuffle and self.network.context:
             raise InputError("context units need the rows in order. Leave out shuffle.")
+        places = {unit: place for place, unit in enumerate(self.scheduler.outputs)}
+        groups = [
+            [places[member] for member in members if member in places]
+            for unit, members in self.scheduler.softmax.groups.items()
+            if unit is members[0] and unit in places
+        ]
         for number, d in rows.targets().items():
             if d is not None:
                 with within(number, "d"):
-                    settings.check_targets(d, self.scheduler.softmax)
+                    settings.check_targets(d, groups)
 
     def warn_of_targets(self, rows: Rows) -> None:
         for message in advice.unreachable_targets(self.network, rows):
@@ -160,13 +208,29 @@ class Trainer:
         if last is None:
             self.require_rows(step)
         row = Row(last.x, last.d) if last else self.data.train[0]
-        if row.d is None:
+        if row.d is None and self.settings.needs_targets:
             raise InputError(f"{step} needs targets, and the row has none. Give it a `d`.")
         return row
 
     # The three phases, each whole or begun for `advance` to go through.
 
-    def start_row(self, row: Row | int | None = None) -> None:
+    def check_dropped(self, names: Collection[str]) -> None:
+        known = dict.fromkeys(unit.name for unit in self.scheduler.droppable)
+        for name in names:
+            if name not in known:
+                raise unknown("hidden unit to drop", name, known, "dropped")
+
+    def _draw_dropped(self) -> set[str]:
+        dropped = set()
+        for unit in self.scheduler.droppable:
+            self.dropout_state = next_state(self.dropout_state)
+            if is_dropped(self.dropout_state, self.settings.dropout):
+                dropped.add(unit.name)
+        return dropped
+
+    def start_row(
+        self, row: Row | int | None = None, dropped: Collection[str] | None = None
+    ) -> None:
         """Present the next row of the data, the one with this number, or this very row."""
         self.scheduler.require_finished("update")
         number = None
@@ -185,7 +249,12 @@ class Trainer:
             number = self.order[self.position] + 1
             row = self.data.train[number - 1]
             self.position += 1
-        self.scheduler.start_forward(*row, number)
+        dropped, self._dropped_again = self._dropped_again if dropped is None else dropped, None
+        # A row that cannot be learnt from is only being answered.
+        can_teach = row.d is not None or not self.settings.needs_targets
+        if dropped is None and self.settings.dropout and can_teach:
+            dropped = self._draw_dropped()
+        self.scheduler.start_forward(row.x, row.d, number, dropped)
 
     def take_back(self) -> Row | int | None:
         """Undo the presenting of a row that nothing has been learnt from. Returns which it was."""
@@ -194,11 +263,12 @@ class Trainer:
             return None
         self.scheduler.take_back()
         self.position -= bool(last.number)
+        self._dropped_again = last.dropped
         return last.number or Row(last.x[: len(self.network.fed)], last.d)
 
-    def forward(self, row: Row | int | None = None) -> None:
-        if row is not None or not self._under_way("forward"):
-            self.start_row(row)
+    def forward(self, row: Row | int | None = None, dropped: Collection[str] | None = None) -> None:
+        if row is not None or dropped is not None or not self._under_way("forward"):
+            self.start_row(row, dropped)
         self._finish()
 
     def backward(self) -> None:
@@ -216,8 +286,8 @@ class Trainer:
         scheduler = self.scheduler
         if not scheduler.waiting:
             ends_batch = scheduler.rows_gathered >= self.batch_size or self.closing
-            has_targets = scheduler.last and scheduler.last.d is not None
-            if scheduler.phase == "forward" and has_targets and not scheduler.stale:
+            has_loss = scheduler.last and scheduler.last.has_loss
+            if scheduler.phase == "forward" and has_loss and not scheduler.stale:
                 scheduler.start_backward()
             elif scheduler.phase == "backward" and ends_batch:
                 scheduler.start_update()
@@ -227,14 +297,18 @@ class Trainer:
         if not scheduler.waiting:
             self._count_phase()
 
+    def learn_row(self) -> bool:
+        """Returns whether it ended a batch, which never reaches across the end of an epoch."""
+        self.forward()
+        self.backward()
+        ends = self.scheduler.rows_gathered >= self.batch_size or self.position == len(self.order)
+        if ends:
+            self.update()
+        return ends
+
     def learn_batch(self) -> None:
-        """One update from the next rows. A batch never reaches across the end of an epoch."""
-        for _ in range(self.batch_size):
-            self.forward()
-            self.backward()
-            if self.position == len(self.order):
-                break
-        self.update()
+        while not self.learn_row():
+            pass
 
     def _under_way(self, phase: str) -> bool:
         return self.scheduler.phase == phase and bool(self.scheduler.waiting)
@@ -267,8 +341,11 @@ class Trainer:
                 raise
             scheduler, error.diagnosed = self.scheduler, True
             row = f" on row {self.row_number}" if self.row_number else ""
-            error.message += (
-                f" in the {scheduler.phase} phase{row}, after "
-                f"{counted(scheduler.updates, 'update')}. {advice.divergence_cause(scheduler)}"
+            when = (
+                f"in the {scheduler.phase} phase{row}, after {counted(scheduler.updates, 'update')}"
             )
+            if not isinstance(error, DomainError):
+                error.message += f" {when}. {advice.divergence_cause(scheduler)}"
+            elif scheduler.waiting:
+                error.message += f" This was {when}."
             raise

@@ -1,12 +1,14 @@
 """Printing expressions as text and as LaTeX: in general, with the units' names, or with numbers."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from neurosim.explain.derivation import Derivation
 from neurosim.explain.expression import Constant, Either, Expression, Named, Operation, Rest, Sum
-from neurosim.explain.notation import Notation
+from neurosim.explain.notation import Notation, Spelling
 from neurosim.explain.quantity import Quantity
+from neurosim.reports.formats.latex import escape
 from neurosim.reports.numbers import number
 
 Mode = Literal["general", "units", "numbers"]
@@ -41,6 +43,8 @@ class Printer:
                     "wide *" if isinstance(left, Either) or getattr(right, "by", None) else "*"
                 ]
                 return self.within(left, PRODUCT) + sign + self.within(right, PRODUCT), PRODUCT
+            case Operation("product", factors):
+                return self.signs["*"].join(self.within(f, PRODUCT) for f in factors), PRODUCT
             case Operation("/", (left, right)):
                 return self.fraction(left, right), PRODUCT
             case Operation("^", (left, right)):
@@ -87,7 +91,7 @@ class Printer:
         raise NotImplementedError
 
 
-class TextPrinter(Printer):
+class TextPrinter(Printer, Spelling):
     half = "½"
 
     def __init__(self, notation: Notation, digits: int) -> None:
@@ -143,9 +147,10 @@ class TextPrinter(Printer):
         return f"[{what}: {value}]" if value else f"[{what}]"
 
     def named(self, leaf: Named) -> str:
-        text = self.quantity(self.generic(leaf.quantity))
+        in_general = leaf.general if self.mode == "general" else None
+        text = self.quantity(self.generic(in_general or leaf.quantity))
         if leaf.by:
-            return self.partial(text, self.quantity(leaf.by))
+            return self.partial(text, self.quantity(self.generic(leaf.by)))
         return (
             self.on_row(text, "r" if self.mode == "general" else str(leaf.row))
             if leaf.row
@@ -155,13 +160,15 @@ class TextPrinter(Printer):
     def generic(self, quantity: Quantity) -> Quantity:
         if self.mode != "general":
             return quantity
+        if quantity.symbol == "parameter":
+            return quantity._replace(symbol="W", units=())
         units = tuple(self.letters.get(unit, "k") for unit in quantity.units)
         # An input's x is its y.
         symbol = "y" if quantity.symbol == "x" else quantity.symbol
         return quantity._replace(symbol=symbol, units=units)
 
     def quantity(self, quantity: Quantity) -> str:
-        return self.notation.name(quantity, labelled=self.mode != "general")
+        return self.notation.name(quantity, self.mode != "general", self)
 
     def partial(self, top: str, bottom: str) -> str:
         return f"∂{top}/∂{bottom}"
@@ -179,14 +186,19 @@ class TextPrinter(Printer):
         self.letters = outer | ({total.first: total.index} if total.first else {})
         term = self.within(getattr(total.terms[0], "like", None) or total.terms[0], PRODUCT)
         self.letters = outer
-        over = total.over if total.over in ("O", "rows") else f"{total.over}({own})"
+        over = total.over if total.over in ("O", "rows", "group") else f"{total.over}({own})"
         return self.sigma(total.index, over, term), PRODUCT
 
     def sigma(self, index: str, over: str, term: str) -> str:
         return f"Σ_{{{index}∈{over}}} {term}"
 
     def power(self, base: str, exponent: Expression) -> str:
-        return f"{base}²" if exponent == Constant(2) else super().power(base, exponent)
+        raised = (
+            {Constant(2): "²", Constant(3): "³"}.get(exponent)
+            if isinstance(exponent, Constant)
+            else None
+        )
+        return base + raised if raised else super().power(base, exponent)
 
     def choice(self, test: str, chosen: str, other: str) -> tuple[str, int]:
         return f"{chosen} if {test}, else {other}", CHOICE
@@ -249,8 +261,6 @@ class LatexPrinter(TextPrinter):
         if self.browser:
             pieces = re.split(f"([{re.escape(''.join(_IN_BROWSERS))}])", text)
             return "".join(_IN_BROWSERS.get(p) or rf"\text{{{p}}}" for p in pieces if p)
-        from neurosim.reports.formats.latex import escape
-
         return rf"\text{{{escape(text)}}}"
 
     def word(self, word: str) -> str:
@@ -260,23 +270,19 @@ class LatexPrinter(TextPrinter):
             return f"{{{letter}_{{{found[2]}}}}}" if found[2] else letter
         return f"{{{self.text(word)}}}"
 
-    def quantity(self, quantity: Quantity) -> str:
-        notation = self.notation
-        if self.mode != "general" and (label := notation.label(quantity)):
-            return self.word(label)
-        if quantity.form == "gradient":
-            loss = Quantity("E", (quantity.share,) if quantity.share else ())
-            return self.partial(self.quantity(loss), self.quantity(quantity.plain))
-        if quantity.form:
-            plain = self.quantity(quantity.plain)
-            text = rf"\Delta {plain}" if quantity.form in ("change", "last") else plain
-            return (
-                text if quantity.form == "change" else rf"{{{text}}}^{{\text{{{quantity.form}}}}}"
-            )
-        if not quantity.units:
-            return self.word(notation.name(quantity, labelled=False))
-        symbol = self.word(notation.symbol(quantity.symbol))
-        return f"{symbol}_{{{','.join(map(self.word, quantity.units))}}}"
+    def indexed(self, symbol: str, units: Sequence[str]) -> str:
+        return f"{symbol}_{{{','.join(map(self.word, units))}}}"
+
+    def derivative(self, top: str, bottom: str) -> str:
+        return self.partial(top, bottom)
+
+    def change(self, name: str) -> str:
+        return rf"\Delta {name}"
+
+    def marked(self, mark: str, name: str) -> str:
+        if mark == "batch":
+            return rf"\text{{batch }}{name}"
+        return rf"{{{name}}}^{{\text{{{mark}}}}}"
 
     def number(self, value: float, digits: int) -> str:
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", number(value, digits))

@@ -4,22 +4,24 @@ import io
 
 import networkx as nx
 
-from neurosim.model.network import Network
+from neurosim.model.network import UnitGraph
 from neurosim.reports.numbers import number
 from neurosim.reports.pictures.network_picture import FILLS, NEGATIVE, POSITIVE
 
 
-def as_graphml(network: Network) -> bytes:
+def as_graphml(network: UnitGraph) -> bytes:
     graph: nx.DiGraph[str] = nx.DiGraph()
     for unit in network:
         own = {"activation": str(unit.activation), "bias": unit.b} if unit.set != "I" else {}
         graph.add_node(unit.name, set=unit.set, **own)
-    graph.add_weighted_edges_from((v, u.name, W) for u in network for v, W in u.pre.items())
+    for unit in network:
+        for sender, W in unit.pre.items():
+            graph.add_edge(sender, unit.name, **({} if W is None else {"weight": W}))
     nx.write_graphml(graph, out := io.BytesIO())
     return out.getvalue()
 
 
-def as_dot(network: Network) -> bytes:
+def as_dot(network: UnitGraph) -> bytes:
     """A weight goes in `W`, since to Graphviz `weight` is how hard an edge pulls."""
 
     def quoted(name: str) -> str:
@@ -33,7 +35,7 @@ def as_dot(network: Network) -> bytes:
         )
     for unit in network:
         for sender, W in unit.pre.items():
-            look = f'color="{NEGATIVE}", style=dashed' if W < 0 else f'color="{POSITIVE}"'
-            about = f'label="{number(W)}", W="{W!r}", {look}'
+            look = f'color="{NEGATIVE}", style=dashed' if (W or 0) < 0 else f'color="{POSITIVE}"'
+            about = f'label="{"" if W is None else number(W)}", W="{W!r}", {look}'
             lines.append(f"  {quoted(sender)} -> {quoted(unit.name)} [{about}];")
     return "\n".join([*lines, "}", ""]).encode()

@@ -2,10 +2,10 @@
 
 import base64
 import re
+from collections.abc import Sequence
 from html import escape
 
 from neurosim.explain.expression import Expression
-from neurosim.explain.quantity import Quantity
 from neurosim.reports.blocks import Drawing, Picture, Table, Text, Working
 from neurosim.reports.formats.equation_lines import General, Worked, laid_out
 from neurosim.reports.formats.equation_printers import TextPrinter
@@ -34,19 +34,14 @@ class HtmlPrinter(TextPrinter):
             else escape(word)
         )
 
-    def quantity(self, quantity: Quantity) -> str:
-        if self.mode != "general" and (label := self.notation.label(quantity)):
-            return self.word(label)
-        if quantity.form == "gradient":
-            loss = Quantity("E", (quantity.share,) if quantity.share else ())
-            return self.partial(self.quantity(loss), self.quantity(quantity.plain))
-        if quantity.form:
-            prefix = {"change": "Δ", "last": "last Δ"}.get(quantity.form, f"{quantity.form}\xa0")
-            return prefix + self.quantity(quantity.plain)
-        if not quantity.units:
-            return self.word(self.notation.name(quantity, labelled=False))
-        symbol = self.word(self.notation.symbol(quantity.symbol))
-        return f"{symbol}<sub>{escape(','.join(quantity.units))}</sub>"
+    def indexed(self, symbol: str, units: Sequence[str]) -> str:
+        return f"{symbol}<sub>{escape(','.join(units))}</sub>"
+
+    def derivative(self, top: str, bottom: str) -> str:
+        return self.partial(top, bottom)
+
+    def marked(self, mark: str, name: str) -> str:
+        return f"{mark}\xa0{name}"
 
     def number(self, value: float, digits: int) -> str:
         text = re.sub(r"e\+?(-?)0*(\d+)", r"×10<sup>\1\2</sup>", number(value, digits))

@@ -5,7 +5,7 @@ import re
 
 from neurosim.errors import counted
 from neurosim.explain.quantity import Quantity
-from neurosim.model.unit import Parameter
+from neurosim.model.unit import Connection
 from neurosim.reports.blocks import Drawing
 from neurosim.reports.formats.equation_printers import LatexPrinter
 from neurosim.reports.numbers import number
@@ -29,8 +29,8 @@ def tikz(drawing: Drawing, digits: int) -> str:
     def at(point: Point) -> str:
         return f"({point[0] * scale:.2f},{-point[1] * scale:.2f})"
 
-    def valued(parameter: Parameter, always: bool) -> str:
-        quantity, value = Quantity.of(parameter), drawing.weights[parameter.index]
+    def valued(parameter: Connection, always: bool) -> str:
+        quantity, value = Quantity.at(parameter), drawing.weights[parameter.index]
         name = printer.quantity(quantity if drawing.notation.label(quantity) else Quantity("b"))
         named = always or drawing.notation.label(quantity)
         return f"${name + '=' if named else ''}{printer.number(value, digits)}$"
@@ -57,12 +57,7 @@ def tikz(drawing: Drawing, digits: int) -> str:
         if inside != name:
             side, spot = diagram.beside(node, radius + 0.03)
             lines.append(rf"\node[{side}, fill=white, inner sep=1pt] at {at(spot)} {{{name}}};")
-        if (
-            drawing.biases
-            and unit.set != "I"
-            and not folded
-            and any(k.label for k in diagram.links)
-        ):
+        if drawing.biases and unit.bias and not folded and any(k.label for k in diagram.links):
             lines.append(rf"\node[below] at {at((x, y + radius))} {{{valued(unit.bias, True)}}};")
     return "\n".join([*lines, r"\end{tikzpicture}\end{center}"])
 

@@ -1,13 +1,14 @@
 """Training as a spreadsheet of live formulas, each of them one of the core's equations."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from neurosim.errors import InputError
+from neurosim.explain.derivation import in_passing
 from neurosim.explain.expression import (
     Builder,
     Constant,
@@ -15,19 +16,20 @@ from neurosim.explain.expression import (
     Named,
     Operation,
     negated,
-    quantity_of,
 )
 from neurosim.explain.notation import Notation
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.replay import reenact
 from neurosim.explain.tracing import Traced, Tracer, given
-from neurosim.maths.primitives import greatest, ln_sum_exp
-from neurosim.model import equations as eq
-from neurosim.model.equations import Vector
-from neurosim.model.network import Network
-from neurosim.model.passes import Owner
-from neurosim.model.scheduler import Pass
-from neurosim.model.unit import Parameter
+from neurosim.maths.primitives import Equation, Vector, greatest, ln_sum_exp
+from neurosim.maths.syntax import Operand
+from neurosim.model import softmax
+from neurosim.model.arithmetic import Owner
+from neurosim.model.network import UnitGraph
+from neurosim.model.recording import Pass, RecordingScheduler
+from neurosim.model.settings import Settings
+from neurosim.model.structure import connections_of, parameters_of
+from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.reports.formats.equation_printers import ATOM, NEGATIVE, POWER, PRODUCT, Printer
 from neurosim.training.story import Entry, Limit
 
@@ -36,21 +38,34 @@ MOST_COLUMNS = 16_000
 LONGEST_FORMULA = 8000
 MOST_TERMS = 570
 MOST_ARGUMENTS = 255
-_IN_PASSING = "own", "back", "layer", "mean", "decayed", "correction"
-_GROUPS = {
-    "Row": ("#F2F2F2", ["x", "d"]),
-    "Weights used": ("#FFF7DC", ["used"]),
-    "Forward": ("#E3F0FB", ["z", "s", "max s", "L", "y", "e", "E"]),
-    "Error signals": ("#FDE9DC", ["slope", "delta", "signal"]),
-    "Gradients": ("#EFE6F7", ["gradient", "gathered"]),
-    "Update": ("#E4F4E4", ["c1", "c2", "m", "v", "size", "kept", "change"]),
-    "New weights": ("#FFF7DC", ["W", "b"]),
+_NO_CELL = "own", "back", "derivative", "pull", "mean", "decayed", "correction"
+_COLOURS = {
+    "Row": "#F2F2F2",
+    "Weights used": "#FFF7DC",
+    "Forward": "#E3F0FB",
+    "Error signals": "#FDE9DC",
+    "Gradients": "#EFE6F7",
+    "Update": "#E4F4E4",
+    "New weights": "#FFF7DC",
 }
-_GROUP_OF = {name: group for group, (_, names) in _GROUPS.items() for name in names}
+_SPELT = {
+    "exp": "EXP(MIN({0},709))",
+    "log1p": "IF(ABS({0})<0.5,2*ATANH(({0})/(2+({0}))),LN(1+({0})))",
+    "sgn": "SIGN({0})",
+}
 _TOO_WIDE = f"this network needs over {MOST_COLUMNS:,} columns. Use a smaller one."
 _TOO_LONG = "a unit has more connections than one formula can hold. Use fewer."
 TOP, LEFT = 2, 2
 """Rows of headings, and columns of counts, before the formulas."""
+
+
+def _group_of(node: Traced) -> str:
+    of_weight = isinstance(node.owner, Connection | Parameter)
+    if node.equation is same:
+        return "Weights used" if of_weight else "Row"
+    if node.phase == "update":
+        return "New weights" if node.name in ("W", "b") else "Update"
+    return "Forward" if node.phase == "forward" else "Gradients" if of_weight else "Error signals"
 
 
 def same(value: float) -> float:
@@ -65,9 +80,9 @@ def shifted_scale(s: Vector, shift: float) -> float:
     return ln_sum_exp(s, shift)
 
 
-def limit_for(network: Network) -> Limit:
+def limit_for(network: UnitGraph) -> Limit:
     """How many rows a sheet can hold. A network that is too wide for any is refused at once."""
-    columns = 4 * len(network.parameters()) + 5 * len(network.units("HO"))
+    columns = 4 * len(parameters_of(network)) + 5 * len(network.units("HO"))
     if columns > MOST_COLUMNS:
         raise InputError(_TOO_WIDE)
     if any(max(len(unit.incoming), len(unit.outgoing)) > MOST_TERMS for unit in network):
@@ -77,37 +92,36 @@ def limit_for(network: Network) -> Limit:
         mend = f"--updates {updates} or fewer" if updates else "a smaller network or batch"
         return f"that is more than a workbook can hold. Use {mend}."
 
-    return Limit(MOST_CELLS // (5 * len(network.parameters()) + 6 * len(network)), refusal)
+    return Limit(MOST_CELLS // (5 * len(connections_of(network)) + 6 * len(network)), refusal)
 
 
 class _Recorder(Tracer):
     """Keeps each row's numbers as a line of the sheet, and what was given as input cells."""
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, network: UnitGraph, settings: Settings) -> None:
         self.lines: list[tuple[int, int | None, list[Traced]]] = []
-        self.settings_given: dict[tuple[str, float], Traced] = {}
         self.weights_given: list[tuple[int, Traced]] = []
         self.rows_given: dict[Any, tuple[int | None, list[Traced]]] = {}
-        super().__init__(*arguments)
+        super().__init__(network, settings)
 
-    def setting(self, symbol: str, value: float) -> Traced:
-        return self.settings_given.setdefault((symbol, value), super().setting(symbol, value))
+    def masks(self, dropped: Collection[str]) -> dict[Unit, float]:
+        masks = RecordingScheduler.masks(self, dropped).items()
+        return {unit: self.compute("mask", unit, same, mask) for unit, mask in masks}
 
     def assign(self, parameter: Parameter, value: float) -> None:
-        if parameter.source or self.settings.biases != "none":
+        if self.settings.has_biases or not parameter.is_bias:
             self.weights_given.append((self.updates, node := given(value, parameter)))
             value = node
         parameter.value = value
 
-    def compute(
-        self, name: str, owner: Owner, equation: Callable[..., float], *operands: Any
-    ) -> Traced:
-        if equation is eq.softmax_scale:
+    def compute(self, name: str, owner: Owner, equation: Equation, *operands: Operand) -> Traced:
+        if equation is softmax.scale:
             # The shift gets a cell, or each term of the formula would spell it out again.
-            operands = *operands, self.compute("max s", None, largest, *operands)
+            operands = *operands, self.compute("max s", owner, largest, *operands)
             equation = shifted_scale
         node = super().compute(name, owner, equation, *operands)
-        if name not in _IN_PASSING:
+        is_only_share = isinstance(owner, Connection) and in_passing(node)
+        if node.name not in _NO_CELL and not is_only_share:
             self.lines[-1][2].append(node)
         return node
 
@@ -125,10 +139,10 @@ class _Recorder(Tracer):
         inputs = [*cells[:fed], *(x[fed:] or self.context)]
         x = [self.compute("x", unit, same, v) for unit, v in zip(self.inputs, inputs, strict=True)]
         d = [self.compute("d", cell.owner, same, cell) for cell in cells[fed:]]
-        for w in self.parameters:
+        for w in self.learners.all:
             if isinstance(w.value, Traced):
                 w.value = self.compute("used", w, same, w.value)
-        self.start_forward(x, d or None)
+        self.start_forward(x, d or None, dropped=row.dropped)
 
 
 class _Formulas(Printer):
@@ -141,7 +155,7 @@ class _Formulas(Printer):
         self._builder = Builder(self._operand, most=None)
 
     def sign(self, node: Traced) -> int:
-        return self.notation.sign(quantity_of(node))
+        return self.notation.sign(node.quantity)
 
     def _operand(self, node: Traced) -> Expression:
         if id(node) not in self.cells:
@@ -180,8 +194,7 @@ class _Formulas(Printer):
         if len(arguments) > MOST_ARGUMENTS:
             arguments = [self.call(name, arguments[:MOST_ARGUMENTS]), *arguments[MOST_ARGUMENTS:]]
             return self.call(name, arguments)
-        spelt = {"exp": "EXP(MIN({},709))", "log1p": "LN(1+{})", "sgn": "SIGN({})"}
-        return spelt.get(name, name.upper() + "({})").format(",".join(arguments))
+        return _SPELT.get(name, name.upper() + "({0})").format(",".join(arguments))
 
 
 def workbook(entries: list[Entry], notation: Notation, about: list[str]) -> bytes:
@@ -220,14 +233,14 @@ def _write_inputs(
         sheet.write_number(row, column, node, editable)
         formulas.cells[id(node)] = "Inputs!" + xl_rowcol_to_cell(row, column, True, True)
 
-    rosenblatt = recorder.settings.rule == "rosenblatt"
     settings = [
         (f"rate {notation.symbol('eta')}" if symbol == "eta" else symbol, node)
-        for (symbol, value), node in recorder.settings_given.items()
-        if value or symbol == "eta" or (symbol == "margin" and rosenblatt)
+        for (symbol, _), node in sorted(
+            recorder.settings_given.items(), key=lambda e: e[0][0] != "eta"
+        )
     ]
     weights = [
-        (notation.name(quantity_of(node)) + f", set after update {after}" * bool(after), node)
+        (notation.name(node.quantity) + f", set after update {after}" * bool(after), node)
         for after, node in recorder.weights_given
     ]
     row = len(about)
@@ -243,7 +256,7 @@ def _write_inputs(
     sheet.write_string(top, 0, "Rows", bold)
     _, fullest = max(rows, key=lambda given: len(given[1]))
     for column, node in enumerate(fullest, start=1):
-        sheet.write_string(top, column, notation.name(quantity_of(node)), heading)
+        sheet.write_string(top, column, notation.name(node.quantity), heading)
     for row, (number, nodes) in enumerate(rows, start=top + 1):
         sheet.write_string(row, 0, f"row {number}" if number else "given in a step")
         for column, node in enumerate(nodes, start=1):
@@ -255,9 +268,9 @@ def _heading(node: Traced, notation: Notation) -> str:
     if node.name in ("used", "gathered"):
         assert isinstance(node.owner, Parameter)
         if node.name == "used":
-            return notation.name(Quantity.of(node.owner))
-        return f"Σ {notation.name(Quantity.of(node.owner, 'gradient'))}"
-    return notation.name(quantity_of(node))
+            return notation.name(Quantity.at(node.owner))
+        return f"Σ {notation.name(Quantity.at(node.owner, 'gradient'))}"
+    return notation.name(node.quantity)
 
 
 def _write_training(book: Any, sheet: Any, recorder: _Recorder, formulas: _Formulas) -> int:
@@ -266,25 +279,26 @@ def _write_training(book: Any, sheet: Any, recorder: _Recorder, formulas: _Formu
     for _, _, nodes in recorder.lines:
         for node in nodes:
             firsts.setdefault((node.name, node.owner), node)
-    ranks = {group: rank for rank, group in enumerate(_GROUPS)}
+    ranks = {group: rank for rank, group in enumerate(_COLOURS)}
 
     def place(key: tuple[str, Owner]) -> tuple[int, int]:
-        return ranks[_GROUP_OF[key[0]]], getattr(key[1], "index", 0)
+        owner = key[1].uses[0] if isinstance(key[1], Parameter) else key[1]
+        return ranks[_group_of(firsts[key])], owner.index if isinstance(owner, Connection) else -1
 
     columns = {key: LEFT + n for n, key in enumerate(sorted(firsts, key=place))}
     plain, group = book.add_format({"bold": True, "bottom": 1, "align": "right"}), None
     sheet.write_row(1, 0, ["update", "row"], plain)
     for key, column in columns.items():
-        style = {"bold": True, "bg_color": _GROUPS[_GROUP_OF[key[0]]][0]}
+        style = {"bold": True, "bg_color": _COLOURS[own := _group_of(firsts[key])]}
         name = _heading(firsts[key], formulas.notation)
         sheet.set_column(column, column, max(len(name) + 2, 13))
         sheet.write_string(
             1, column, name, book.add_format(style | {"bottom": 1, "align": "right"})
         )
-        if _GROUP_OF[key[0]] == group:
+        if own == group:
             sheet.write_blank(0, column, None, book.add_format(style))
         else:
-            sheet.write_string(0, column, group := _GROUP_OF[key[0]], book.add_format(style))
+            sheet.write_string(0, column, group := own, book.add_format(style))
     sheet.freeze_panes(TOP, LEFT)
     sheet.set_landscape()
     sheet.repeat_rows(0, 1)
@@ -315,7 +329,13 @@ def _chart(book: Any, recorder: _Recorder, column: int, notation: Notation) -> A
     chart.set_title({"name": "Error of each row as it is presented", "name_font": {"size": 12}})
     chart.set_x_axis({"name": "update", "interval_unit": max(len(recorder.lines) // 10, 1)})
     faint = {"visible": True, "line": {"color": "#E0E0E0"}}
-    chart.set_y_axis({"name": "error", "min": 0, "major_gridlines": faint})
+    chart.set_y_axis(
+        {
+            "name": "error",
+            "min": 0 if recorder.settings.needs_targets else None,
+            "major_gridlines": faint,
+        }
+    )
     chart.set_legend({"none": True})
     chart.set_size({"width": 620, "height": 340})
     return chart

@@ -15,8 +15,9 @@ from neurosim.explain.explainer import Explainer
 from neurosim.explain.history import MOST_FOLLOWED, History
 from neurosim.explain.replay import reenact
 from neurosim.explain.values import State
-from neurosim.model.network import Network
-from neurosim.model.scheduler import Pass
+from neurosim.model.network import UnitGraph
+from neurosim.model.recording import Pass
+from neurosim.model.structure import connections_of
 from neurosim.model.unit import Parameter, Unit
 from neurosim.reports.conventions import conventions
 from neurosim.reports.formats import html_writer
@@ -33,8 +34,8 @@ MOST_MOMENTS = 40
 GRID = 36
 
 
-def check_size(network: Network) -> None:
-    if len(network.parameters()) > MOST_FOLLOWED:
+def check_size(network: UnitGraph) -> None:
+    if len(connections_of(network)) > MOST_FOLLOWED:
         raise InputError(
             f"a page is for networks of up to {MOST_FOLLOWED} weights and biases. "
             "Export a picture (.svg) or a worked solution (.tex) of this one."
@@ -49,7 +50,7 @@ class Page:
         self._passes = self._serial = 0
         self._unshown: set[int] = set()
         self.state, self.digits = state, digits
-        self.painter = Painter(state.notation, digits, state.trainer.settings.biases != "none")
+        self.painter = Painter(state.notation, digits, state.trainer.settings.has_biases)
         self.start = self.painter.scene()
         self.conventions = conventions(state).text
         self._shown = attributes(self.start)
@@ -81,7 +82,7 @@ class Page:
 
     def present(self, row: Pass, x: Sequence[float]) -> None:
         self._passes, self._serial = self._passes + 1, row.serial
-        self.state.scheduler.start_forward(x, row.d, row.number)
+        self.state.scheduler.start_forward(x, row.d, row.number, row.dropped)
 
     def finish(self) -> None:
         scheduler = self.state.scheduler
@@ -135,13 +136,16 @@ class Page:
         trainer, trail = history.state.trainer, history.trail
         chosen = sorted({round(n) for n in np.linspace(0, len(trail) - 1, MOST_MOMENTS)})
         by_epoch = trail[-1].epoch >= 20
-        probe, base = Probe(trainer), attributes(self.start)
+        has_targets = not trainer.data.train.first_without_target
+        probe, base = Probe(trainer) if has_targets else None, attributes(self.start)
         self.training = {"unit": "epoch" if by_epoch else "update", "moments": []}
-        axes = [] if trainer.network.context or len(probe.varying) > 2 else probe.varying
-        spans = [probe.span(axis, GRID if axes[1:] else 80) for axis in axes]
+        axes = (
+            probe.varying if probe and not trainer.network.context and not probe.varying[2:] else []
+        )
+        spans = [probe.span(axis, GRID if axes[1:] else 80) for axis in axes] if probe else []
         sets = [name for name in ("train", "validation") if name in trainer.data.sets]
         for point in (trail[n] for n in chosen):
-            trainer.restore(point.weights)
+            trainer.scheduler.restore(point.weights)
             try:
                 errors = {name: trainer.score(name).score("E") for name in sets}
             except DivergenceError:
@@ -153,13 +157,13 @@ class Page:
                     attributes(self.painter.scene(weights=point.weights)), base
                 ),
             }
-            if len(axes) == 2:
+            if probe and len(axes) == 2:
                 winner, margin = shades(probe, probe.over(axes, spans))
                 moment["grid"] = (10 * winner + np.round(9 * margin)).astype(int).ravel().tolist()
-            elif axes:
+            elif probe and axes:
                 moment["curves"] = probe.over(axes, spans).T[:8].round(3).tolist()
             self.training["moments"].append(moment)
-        if axes:
+        if probe and axes:
             self.training["data"] = _data(probe, axes, spans)
 
     def html(self, title: str, say: list[str]) -> str:

@@ -135,7 +135,7 @@ def fit(history: History, request: Request) -> Draw:
 def features(history: History, request: Request) -> Draw:
     """An image for each unit if the inputs make a rectangle, and otherwise a row for each."""
     network = history.state.network
-    fed = [unit for unit in network.units("HO") if any(name in network.fed for name in unit.pre)]
+    fed = [unit for unit in network.units("HO") if unit.bias and unit.pre.keys() & set(network.fed)]
     units, inputs = ([u for u in fed if u.set == "H"] or fed)[:MOST_FEATURES], network.fed
     if not units:
         raise InputError("no unit is fed by an input, so there are no features.")

@@ -9,8 +9,9 @@ from statistics import fmean
 from neurosim.errors import counted
 from neurosim.explain.notation import Notation
 from neurosim.explain.quantity import Quantity
-from neurosim.model.network import Network
-from neurosim.model.scheduler import Pass
+from neurosim.model.network import UnitGraph
+from neurosim.model.recording import Pass
+from neurosim.model.structure import connections_of
 from neurosim.model.unit import Unit
 from neurosim.reports.numbers import number
 from neurosim.reports.pictures.unit_positions import Diagram, Link, Node, Point
@@ -84,14 +85,16 @@ class Painter:
     def __init__(self, notation: Notation, digits: int = 4, biases: bool = True) -> None:
         self.notation, self.digits, self.biases = notation, digits, biases
         self.diagram = Diagram(notation.network)
-        self.index = {parameter: n for n, parameter in enumerate(notation.network.parameters())}
+        self.index = {
+            connection: n for n, connection in enumerate(connections_of(notation.network))
+        }
 
     def _number(self, value: float) -> str:
         return "?" if math.isnan(value) else number(value, self.digits).replace("-", "−")
 
     def scene(self, last: Pass | None = None, weights: Sequence[float] | None = None) -> Scene:
         """With the units' values if there is a `last` pass, and any weight that has moved since."""
-        now = weights or [parameter.value for parameter in self.index]
+        now = weights or [connection.parameter.value for connection in self.index]
         used = last.weights if last else now
         scale = max(
             (abs(value) for w, value in zip(self.index, used, strict=True) if w.source), default=1
@@ -134,7 +137,7 @@ class Painter:
                 0.8 + 4 * min(abs(now[n]) / scale, 1),
             )
         if len(link.weights) == 1:
-            label = self.notation.label(Quantity.of(link.weights[0]))
+            label = self.notation.label(Quantity.at(link.weights[0]))
             text = f"{label} = " * bool(label) + self._moving(n, used, now)
         points = points if len(link.route) > 2 else [points[0], points[-1]]
         scene.lines.append(Line(id, points, colour, round(width, 1), colour == NEGATIVE))
@@ -178,7 +181,7 @@ class Painter:
         for n, text in enumerate(lines):
             size = min(14.5, (1.75 - 0.25 * (n == 2)) * RADIUS / (LETTER * max(len(text), 1)))
             yield Label(f"{id}-{n}", (x, top + 17 * n), text, size=round(size, 1), haloed=False)
-        if self.biases and unit.set != "I" and len(node.units) == 1:
+        if self.biases and unit.bias and len(node.units) == 1:
             text = f"{symbol('b')} = {self._moving(self.index[unit.bias], used, now)}"
             yield Label(f"{id}-bias", (x, y + RADIUS + 13), text, FAINT, 14)
 
@@ -214,7 +217,7 @@ class Painter:
         scene.box = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys) + 26
 
 
-def of_network(network: Network) -> str:
+def of_network(network: UnitGraph) -> str:
     return as_svg(Painter(Notation(network, {}, {})).scene()) if len(network) else ""
 
 

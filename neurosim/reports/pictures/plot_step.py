@@ -74,7 +74,7 @@ def of_scene(scene: Scene) -> Picture:
 def plot(history: History, request: Request, digits: int = 4) -> Picture:
     state = history.state
     if request.kind == "network":
-        painter = Painter(state.notation, digits, state.trainer.settings.biases != "none")
+        painter = Painter(state.notation, digits, state.trainer.settings.has_biases)
         return of_scene(painter.scene(state.scheduler.last))
     from neurosim.reports import sweep_chart
     from neurosim.reports.pictures import answer_plots, matplotlib_setup, training_plots

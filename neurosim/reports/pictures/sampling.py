@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from neurosim.data.classes import classes_of
 from neurosim.data.rows import ArrayRows, Rows
 from neurosim.errors import InputError, listed, unknown
 from neurosim.training.evaluation import require_targets
@@ -100,12 +101,7 @@ class Probe:
 
     def classes(self, outputs: Any) -> Any:
         """Each row's class: by its largest output, or by which side its first output is on."""
-        boundaries = self.trainer.evaluator.boundaries
-        return (
-            (outputs[..., 0] >= boundaries[0]).astype(int)
-            if boundaries
-            else outputs.argmax(axis=-1)
-        )
+        return classes_of(outputs, self.trainer.evaluator.boundaries)
 
     @property
     def class_names(self) -> list[str]:
@@ -127,8 +123,7 @@ def errors_at(trainer: Trainer, settings: Sequence[Sequence[float]], rows: Rows)
     """The mean E of the rows under each list of weights, worked on the evaluator's copy."""
     twin, errors = trainer.evaluator.twin(), []
     for weights in settings:
-        for parameter, value in zip(twin.parameters, weights, strict=True):
-            parameter.value = value
+        twin.load(weights)
         twin.forget_context()
         total = 0.0
         for row in rows:

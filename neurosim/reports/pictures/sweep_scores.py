@@ -9,7 +9,8 @@ from neurosim.errors import InputError, counted, unknown
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
 from neurosim.reports.tables.sweep_tables import cell, headline
-from neurosim.training.sweep import Setting, Sweep
+from neurosim.training.sweep import Sweep
+from neurosim.training.sweep_results import Setting
 
 HELD_OUT = "folds", "test", "validation"
 OUTCOMES = {

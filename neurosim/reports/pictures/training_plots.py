@@ -15,6 +15,7 @@ from neurosim.errors import InputError, OrderError
 from neurosim.explain.history import History, require_followed
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import parameter_of
+from neurosim.model.structure import layers_of
 from neurosim.reports.pictures.matplotlib_setup import COLOURS
 from neurosim.reports.pictures.plot_step import Request
 from neurosim.reports.pictures.sampling import errors_at
@@ -137,8 +138,7 @@ def _followed(history: History, names: Any) -> tuple[list[Any], Any]:
     require_followed(state.scheduler.network)
     if not history.trail[1:]:
         raise OrderError("the weights have not moved yet. Put `train` first.")
-    learnt = state.trainer.settings.biases in ("learn", "shared")
-    chosen = [w for w in state.scheduler.parameters if w.source or learnt]
+    chosen = state.scheduler.learners.moving
     if names:
         chosen = [parameter_of(state.scheduler, q) for q in state.notation.read_all(names)]
     return chosen, np.array([point.weights for point in history.trail])
@@ -147,7 +147,7 @@ def _followed(history: History, names: Any) -> tuple[list[Any], Any]:
 def weights(history: History, request: Request) -> Draw:
     chosen, values = _followed(history, request.weights)
     updates, name = [point.updates for point in history.trail], history.state.notation.name
-    curves = [(name(Quantity.of(w)), updates, values[:, w.index]) for w in chosen]
+    curves = [(name(Quantity.at(w)), updates, values[:, w.uses[0].index]) for w in chosen]
 
     def draw(figure: Figure) -> None:
         axes, handles = _lines(
@@ -166,7 +166,7 @@ def surface(history: History, request: Request) -> Draw:
     if len(chosen) < 2 or (request.weights and len(chosen) != 2):
         raise InputError("a surface is over two weights. Name two with `weights`.")
     pair, trainer, name = (
-        [w.index for w in chosen[:2]],
+        [w.uses[0].index for w in chosen[:2]],
         history.state.trainer,
         history.state.notation.name,
     )
@@ -185,7 +185,7 @@ def surface(history: History, request: Request) -> Draw:
     held = "\nwith the other weights at their last values" * bool(
         np.ptp(np.delete(values, pair, 1), axis=0).any()
     )
-    labels = [name(Quantity.of(w)) for w in chosen[:2]]
+    labels = [name(Quantity.at(w)) for w in chosen[:2]]
     kept = chosen[0].value, chosen[1].value
 
     def draw(figure: Figure) -> None:
@@ -212,7 +212,7 @@ def surface(history: History, request: Request) -> Draw:
 
 def deltas(history: History, _: Request) -> Draw:
     state = history.state
-    layers = [layer for layer in state.network.layers() if layer[0].set != "I"]
+    layers = [layer for layer in layers_of(state.network) if layer[0].set != "I"]
     sizes: dict[str, dict[int, list[float]]] = {}
     for depth, layer in enumerate(layers):
         for unit in layer:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
-from neurosim.model.network import Network
-from neurosim.model.unit import Parameter, Unit
+from neurosim.model.network import UnitGraph
+from neurosim.model.structure import depths
+from neurosim.model.unit import Connection, Unit
 
 MOST_IN_A_COLUMN = 14
 MOST_COLUMNS = 12
@@ -31,7 +32,7 @@ class Node:
 
 @dataclass(eq=False)
 class Link:
-    weights: list[Parameter]
+    weights: list[Connection]
     route: list[Node]
     """From the sender, through a bend in each column on the way, to the receiver."""
     points: list[Point] = field(default_factory=list)
@@ -43,7 +44,7 @@ class Link:
 class Diagram:
     """Generations in columns, `gap` apart, with units 1 apart and y increasing downwards."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: UnitGraph) -> None:
         generations = _generations(network)
         self.folded = (
             max(map(len, generations)) > MOST_IN_A_COLUMN
@@ -84,11 +85,10 @@ class Diagram:
 
     def _links(self) -> list[Link]:
         home = {unit: node for node in self.nodes for unit in node.units}
-        between: dict[tuple[Node, Node], list[Parameter]] = {}
+        between: dict[tuple[Node, Node], list[Connection]] = {}
         for unit, node in home.items():
             for weight in unit.incoming:
-                assert weight.source is not None
-                if home[weight.source] is not node:
+                if weight.source and home[weight.source] is not node:
                     between.setdefault((home[weight.source], node), []).append(weight)
         links = []
         for (sender, receiver), weights in between.items():
@@ -153,12 +153,9 @@ class Diagram:
             taken += points[best - 3 : best + 4]
 
 
-def _generations(network: Network) -> list[list[Unit]]:
+def _generations(network: UnitGraph) -> list[list[Unit]]:
     """By the longest path to each unit, but with the outputs that feed nothing all at the end."""
-    depth: dict[Unit | None, int] = {}
-    for unit in network.order():
-        behind = (depth[weight.source] for weight in unit.incoming)
-        depth[unit] = 0 if unit.set == "I" else 1 + max(behind, default=0)
+    depth = depths(network)
     last = max(depth.values())
     generations: list[list[Unit]] = [[] for _ in range(last + 1)]
     for unit in network:

@@ -58,9 +58,11 @@ def _unit_columns(state: State, symbol: str, units: Sequence[str], rows: Any) ->
 
 
 def _as_given(state: State, rows: Rows) -> dict[str, Any]:
-    return _unit_columns(state, "x", state.network.fed, rows.x) | _unit_columns(
-        state, "d", state.network.O, [None] * len(rows) if rows.d is None else rows.d
-    )
+    inputs = _unit_columns(state, "x", state.network.fed, rows.x)
+    if rows.first_without_target and not state.trainer.settings.needs_targets:
+        return inputs
+    targets = [None] * len(rows) if rows.d is None else rows.d
+    return inputs | _unit_columns(state, "d", state.network.O, targets)
 
 
 def _in_file_order(title: str, parts: list[dict[str, Any]]) -> Table:
@@ -161,7 +163,9 @@ def evaluation(state: State) -> Block:
     if trainer.folds:
         parts["folds"] = [(fold, "test") for fold in trainer.folds]
     scores, baseline = ["sse", "mae", "rmse", "accuracy"], None
-    if encoding and trainer.data.files:
+    if trainer.data.train.first_without_target:
+        scores = []
+    elif encoding and trainer.data.files:
         scores = ["mae", "rmse"] if encoding.regresses else ["accuracy"]
         baseline = "rmse of the mean" if encoding.regresses else "majority baseline"
 

@@ -1,14 +1,15 @@
 """Tables of what a run has done: history, data, predictions, scores, checks."""
 
-from neurosim.errors import OrderError, counted
+from neurosim.errors import ExpectationError, OrderError, counted, listed
 from neurosim.explain.expectation import Expectation
 from neurosim.explain.history import History, Stretch
 from neurosim.explain.quantity import PARAMETERS, TOTALS, Quantity
 from neurosim.explain.values import State
-from neurosim.reports.blocks import Block, Cell, Precise, Table, Text, grouped
+from neurosim.model.unit import Unit
+from neurosim.reports.blocks import Block, Cell, Precise, Table, Text, grouped, plain
 from neurosim.reports.numbers import number
 from neurosim.reports.tables.state_tables import stale_note
-from neurosim.training.gradcheck import Check
+from neurosim.training.gradcheck import MOST_CHECKED, Check
 from neurosim.training.train_loop import Outcome, Plan
 
 MOST_ROWS = 40
@@ -19,7 +20,7 @@ def outcome(state: State, plan: Plan, ended: Outcome) -> Text:
     text = f"Trained for {counted(ended.done, 'epoch' if plan.epochs else 'update')}"
     last = state.trainer.last_epoch
     no_error = last is not None and not last.E
-    by_mistakes = state.trainer.settings.rule != "backprop" and (plan.until is None or no_error)
+    by_mistakes = not state.trainer.settings.follows_gradient and (plan.until is None or no_error)
     score = Quantity("epoch.mistakes" if by_mistakes else "epoch.E")
     if ended.best_epoch is not None:
         score = Quantity("validation.E")
@@ -54,7 +55,22 @@ def _stretch(state: State, stretch: Stretch) -> Table:
     return Table(title, names, [list(row) for row in rows], " ".join(notes), brief=brief)
 
 
+def _passed(table: Table, held: list[bool]) -> Table:
+    """Its columns are the quantity, its value, what was expected, and the verdict."""
+    if wrong := [row for row, holds in zip(table.rows, held, strict=True) if not holds]:
+        lines = (
+            f"{name} is {number(plain(value), 10)}, expected {plain(wanted)}"
+            for name, value, wanted, _ in wrong
+        )
+        error = ExpectationError(f"{listed(lines, 5)}.")
+        error.evidence = table
+        raise error
+    return table
+
+
 def expectations(state: State, expected: list[Expectation]) -> Table:
+    """Raises ExpectationError, with the table as evidence, unless they all hold."""
+    held = [each.holds(state) for each in expected]
     rows: list[list[Cell]] = [
         [
             state.notation.name(each.quantity),
@@ -62,26 +78,32 @@ def expectations(state: State, expected: list[Expectation]) -> Table:
             each.describe(state.notation, with_tolerance=not holds),
             "ok" if holds else "WRONG",
         ]
-        for each in expected
-        for holds in [each.holds(state)]
+        for each, holds in zip(expected, held, strict=True)
     ]
     note = stale_note(state, [each.quantity for each in expected])
-    return Table("Check", ["quantity", "value", "expected", "verdict"], rows, note)
+    return _passed(Table("Check", ["quantity", "value", "expected", "verdict"], rows, note), held)
 
 
 def gradient_checks(state: State, checks: list[Check]) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            state.notation.name(Quantity.of(check.parameter, "gradient")),
-            *[Precise(check.gradient, 8), Precise(check.difference, 8), check.verdict],
-        ]
-        for check in checks
-    ]
-    columns = ["gradient", "backpropagation", "central difference", "verdict"]
-    title = f"Gradient check of {counted(len(rows), 'parameter')}, with the present weights"
+    """Likewise."""
+    rows: list[list[Cell]] = []
+    for check in checks:
+        owner = check.owner
+        by = Quantity("x", (owner.name,)) if isinstance(owner, Unit) else Quantity.at(owner)
+        verdict = "ok" if check.agrees else "at a kink" if check.at_a_kink else "WRONG"
+        numbers = Precise(check.gradient, 8), Precise(check.difference, 8)
+        rows.append([state.notation.name(by.derivative_of(None)), *numbers, verdict])
+    columns, count = ["gradient", "backpropagation", "central difference", "verdict"], len(rows)
+    of_inputs = any(isinstance(check.owner, Unit) for check in checks)
+    what = (
+        counted(count, "input")
+        if of_inputs
+        else f"{counted(count, 'parameter')}, with the present weights"
+    )
     notes = []
-    if len(rows) < state.network.connections:
-        notes.append(f"They are a sample of the network's {len(state.scheduler.parameters):,}.")
-    if any(check.verdict == "at a kink" for check in checks):
+    if count == MOST_CHECKED < len(parameters := state.scheduler.learners.all):
+        notes.append(f"They are a sample of the network's {len(parameters):,}.")
+    if any(check.at_a_kink for check in checks):
         notes.append("At a kink the loss has no derivative, so the two need not agree.")
-    return Table(title, columns, rows, " ".join(notes))
+    table = Table(f"Gradient check of {what}", columns, rows, " ".join(notes))
+    return _passed(table, [check.agrees or check.at_a_kink for check in checks])

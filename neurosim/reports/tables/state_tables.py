@@ -6,9 +6,12 @@ from typing import Literal
 
 from neurosim.errors import counted, listed
 from neurosim.explain.quantity import Quantity
-from neurosim.explain.values import State
-from neurosim.model.unit import Parameter, Unit
+from neurosim.explain.values import State, is_waiting
+from neurosim.model.structure import connections_into, layers_of
+from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.reports.blocks import Block, Cell, Table, grouped
+from neurosim.reports.conventions import kind_of
+from neurosim.reports.numbers import number
 
 MOST_UNITS = 40
 MOST_WEIGHTS = 150
@@ -17,10 +20,10 @@ STALE = "The weights have moved since this pass"
 
 
 def _when(state: State) -> str:
-    scheduler, number = state.scheduler, state.trainer.row_number
+    scheduler, row_number = state.scheduler, state.trainer.row_number
     if scheduler.last is None:
         return "before any pass"
-    row = f" (row {number})" if number else ""
+    row = f" (row {row_number})" if row_number else ""
     if scheduler.waiting:
         return f"during the {scheduler.phase} phase{row}, with {scheduler.waiting[0].name} next"
     if scheduler.phase == "update":
@@ -66,7 +69,7 @@ def units(state: State, named: Named = None) -> Table:
                 *_spread([unit.y for unit in layer]),
                 _mean_size([unit.delta for unit in layer]),
             ]
-            for layer in state.network.layers()
+            for layer in layers_of(state.network)
         ]
         return _summary(title, [*columns, f"mean |{symbol('delta')}|"], summary, "units")
 
@@ -74,14 +77,43 @@ def units(state: State, named: Named = None) -> Table:
     symbols = ["x", "z", "b", "s", "y", "d", "delta"]
     rows: list[list[Cell]] = []
     for unit in _chosen(state, named):
-        row: list[Cell] = [unit.name, unit.set, list(unit.pre)]
+        row: list[Cell] = [unit.name, unit.set, _senders(unit)]
         for name in symbols:
             quantity = Quantity(name, (unit.name,), "old" if name == "b" and stale else "")
-            row.append(state.peek(quantity) if unit.set != "I" or name in "xy" else None)
+            lacks = (unit.set == "I" and name not in "xy") or (unit.gate and name in "zb")
+            row.append(None if lacks else state.peek(quantity))
         rows.append(row)
     headings = [("old " if name == "b" and stale else "") + symbol(name) for name in symbols]
     note = f"{STALE}: these are the values from before they did." if stale else ""
-    return Table(title, ["unit", "set", "Pre(u)", *headings], rows, note)
+    table = Table(title, ["unit", "set", "Pre(u)", *headings], rows, note)
+    chosen, scheduler = _chosen(state, named), state.scheduler
+    if any(unit.gate for unit in chosen):
+        table.insert(2, "kind", ["" if unit.set == "I" else kind_of(unit) for unit in chosen])
+    if any(unit.mask is not None for unit in chosen):
+        table.insert(-3, "mask", [unit.mask for unit in chosen])
+    if not scheduler.settings.needs_targets:
+        gradients = [Quantity("y", (unit.name,), "gradient") for unit in chosen]
+        table.insert(
+            len(table.columns), f"d{symbol('E')}/d{symbol('y')}", [*map(state.peek, gradients)]
+        )
+    unused = {
+        "z": any(unit.gate for unit in chosen),
+        "b": not any(unit.bias for unit in scheduler.computing),
+        "d": not scheduler.settings.needs_targets,
+    }
+    return table.without(*(h for s, h in zip(symbols, headings, strict=True) if unused.get(s)))
+
+
+def _senders(unit: Unit) -> list[str]:
+    return [connection.sender for connection in unit.incoming]
+
+
+def uses(state: State, parameter: Parameter) -> str:
+    places = (
+        f"in {use.unit.name}" if use.unit.gate else state.notation.name(Quantity.at(use))
+        for use in parameter.uses
+    )
+    return listed(dict.fromkeys(places), 4)
 
 
 def weights(state: State, named: Named = None) -> Table:
@@ -89,12 +121,16 @@ def weights(state: State, named: Named = None) -> Table:
     title, W = f"Weights {_when(state)}", notation.symbol("W")
     gradient = f"d{notation.symbol('E')}/d{W}"
 
-    def into(chosen: list[Unit]) -> list[Parameter]:
-        has_bias = scheduler.settings.biases != "none"
-        learners = (unit for unit in chosen if unit.set != "I")
-        return [w for unit in learners for w in unit.incoming + [unit.bias] * has_bias]
+    def into(chosen: list[Unit]) -> list[Connection]:
+        """A named parameter comes once."""
+        found: dict[Connection | Parameter, Connection] = {}
+        for use in (use for unit in chosen for use in connections_into(unit)):
+            p = use.parameter
+            if p.uses and (scheduler.settings.has_biases or p not in scheduler.learners.biases):
+                found.setdefault(p if p.name else use, use)
+        return list(found.values())
 
-    if named is None and len(scheduler.parameters) > MOST_WEIGHTS:
+    if named is None and len(scheduler.learners.all) > MOST_WEIGHTS:
         columns = ["into", "count", f"min {W}", f"mean {W}", f"max {W}", f"mean |{gradient}|"]
         summary: list[list[Cell]] = [
             [
@@ -104,46 +140,57 @@ def weights(state: State, named: Named = None) -> Table:
                 _mean_size([w.gradient for w in group]),
                 _mean_size([w.change for w in group]),
             ]
-            for layer in state.network.layers()
-            if (group := into(layer))
+            for layer in layers_of(state.network)
+            if (group := [use.parameter for use in into(layer)])
         ]
         return _summary(title, [*columns, f"mean |Δ{W}|"], summary, "weights")
 
-    shown, stale = into(_chosen(state, named)), scheduler.stale
-    waiting = set(scheduler.waiting if scheduler.phase == "update" else ())
+    connections, stale = into(_chosen(state, named)), scheduler.stale
+    shown = [use.parameter for use in connections]
+    names = [Quantity.at(use.parameter if use.parameter.name else use) for use in connections]
     updating = scheduler.phase == "update"
     batch = scheduler.rows_gathered or (scheduler.rows_applied if updating else 0)
-    table: dict[str, Sequence[Cell]] = {"weight": [notation.name(Quantity.of(w)) for w in shown]}
-    if any(notation.label(Quantity.of(w)) for w in shown):
-        table["from"] = [w.source.name if w.source else "" for w in shown]
-        table["to"] = [w.unit.name for w in shown]
+    table: dict[str, Sequence[Cell]] = {"weight": [notation.name(each) for each in names]}
+    if any(w.name for w in shown):
+        table["used as"] = [
+            uses(state, w) if w.name or notation.label(Quantity.at(w)) else "" for w in shown
+        ]
+    elif any(map(notation.label, names)):
+        table["from"] = [use.source.name if use.source else "" for use in connections]
+        table["to"] = [use.unit.name for use in connections]
     values = [w.value for w in shown]
     if stale and scheduler.last:
-        table[f"old {W}"] = [scheduler.last.weights[w.index] for w in shown]
+        table[f"old {W}"] = [scheduler.last.weights[use.index] for use in connections]
     else:
         table[W] = values
-    if scheduler.settings.rule == "backprop":
+    if scheduler.settings.follows_gradient:
         table[gradient] = [w.gradient for w in shown]
         if batch > 1:
             table[f"sum over {batch} rows"] = [w.gathered for w in shown]
     earlier = scheduler.updates and not updating
     table[f"{'last ' if earlier else ''}Δ{W}"] = [
-        None if w.unit in waiting else w.change for w in shown
+        None if is_waiting(scheduler, w) else w.change for w in shown
     ]
     if stale:
         table[W] = values
     note = f"{STALE}, which used old {W}. {W} is the present value." if stale else ""
+    if updating and scheduler.updater.norm is not None:
+        clip = scheduler.settings.clip
+        verdict = (
+            f"so it was scaled to {clip:g}" if scheduler.updater.norm > clip else f"within {clip:g}"
+        )
+        note += f" The gradient's norm was {number(scheduler.updater.norm)}, {verdict}."
     if updating and scheduler.last and not scheduler.last.gathered:
         note += f" Δ{W} comes from earlier rows: this one had no backward phase."
     return Table(title, list(table), [list(row) for row in zip(*table.values(), strict=True)], note)
 
 
 def matrices(state: State, named: Named = None) -> Block:
-    if named is None and len(state.scheduler.parameters) > 4 * MOST_WEIGHTS:
+    if named is None and len(state.scheduler.connections) > 4 * MOST_WEIGHTS:
         return weights(state)
     chosen, tables = set(_chosen(state, named)), []
-    for layer in state.network.layers():
-        if layer := [unit for unit in layer if unit in chosen and unit.set != "I"]:
+    for layer in layers_of(state.network):
+        if layer := [unit for unit in layer if unit in chosen and unit.bias]:
             pres = [unit.pre for unit in layer]
             senders = list(dict.fromkeys(name for pre in pres for name in pre))
             rows: list[list[Cell]] = [
@@ -153,20 +200,20 @@ def matrices(state: State, named: Named = None) -> Block:
             title = f"Weights into {_layer_name(layer)}, a row for each receiving unit"
             bias = f"({state.notation.symbol('b')})"
             tables.append(Table(title, ["to \\ from", *senders, bias], rows))
-    return grouped(tables)
+    return grouped(tables) if tables else weights(state, named)
 
 
 def schedule(state: State) -> Table:
     scheduler = state.scheduler
-    backward = {unit: n for n, unit in enumerate(reversed(scheduler.learners), start=1)}
+    backward = {unit: n for n, unit in enumerate(reversed(scheduler.computing), start=1)}
     upcoming = scheduler.waiting[0] if scheduler.waiting else None
     rows: list[list[Cell]] = [
         [
-            *[unit.name, unit.set, "" if unit.set == "I" else str(unit.activation)],
-            *[number, backward.get(unit), list(unit.pre), list(unit.suc)],
+            *[unit.name, unit.set, "" if unit.set == "I" else kind_of(unit)],
+            *[place, backward.get(unit), _senders(unit), list(unit.suc)],
             scheduler.phase if unit is upcoming else "",
         ]
-        for number, unit in enumerate(scheduler.order, start=1)
+        for place, unit in enumerate(scheduler.order, start=1)
     ]
     columns = ["unit", "set", "activation", "forward", "backward", "Pre(u)", "Suc(u)", "next"]
     brief = range(MOST_UNITS) if len(rows) > MOST_UNITS else None

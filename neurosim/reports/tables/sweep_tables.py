@@ -7,7 +7,8 @@ from neurosim.errors import counted
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
 from neurosim.reports.blocks import Block, Cell, Group, Table
-from neurosim.training.sweep import Run, Setting, Sweep
+from neurosim.training.sweep import Sweep
+from neurosim.training.sweep_results import Run, Setting
 
 CURVE_ROWS = 10
 

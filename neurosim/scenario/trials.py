@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 
 from neurosim.building.layers import layered
+from neurosim.building.network import Network
 from neurosim.data.rows import ArrayRows, Dataset
 from neurosim.data.splits import Splitter
 from neurosim.model.activations import ActivationSpec
+from neurosim.model.structure import parameters_of
 from neurosim.training.initialise import Init, initialise
 from neurosim.training.progress import Watch, watching
 from neurosim.training.trainer import Trainer
@@ -167,8 +169,9 @@ class Trials:
         settings = replace(lender.settings, rate=candidate.rate, l2=candidate.l2)
         if candidate.hidden not in self._trainers:
             output = lender.scheduler.outputs[0].activation
-            network = layered(self._sizes(candidate.hidden), None, None, self.activation, output)
-            initialise(network.parameters(), Init(scheme="glorot"), Init(constant=0), lender.seed)
+            sizes = self._sizes(candidate.hidden)
+            network = Network.of(layered(sizes, None, None, self.activation, output))
+            initialise(parameters_of(network), Init(scheme="glorot"), Init(constant=0), lender.seed)
             data = Dataset({"train": lender.data.train}, lender.data.encoding)
             trainer = Trainer(network, settings, data, lender.seed, "compiled")
             self._trainers[candidate.hidden] = trainer
@@ -176,7 +179,7 @@ class Trials:
         return self._trainers[candidate.hidden]
 
     def _trial(self, candidate: Candidate, watch: Watch) -> Iterator[Look]:
-        from neurosim.engines.fold_run import FoldRun
+        from neurosim.training.fold_run import FoldRun
 
         trainer = self._trainer(candidate)
         runs = [FoldRun(trainer, learnt, held_out) for learnt, held_out in self.parts]

@@ -1,0 +1,109 @@
+"""What can be read off a network's graph: its connections, parameters and layers, and a copy."""
+
+from typing import TypeVar
+
+from neurosim.errors import InputError
+from neurosim.model.network import UnitGraph
+from neurosim.model.unit import Connection, Parameter, Unit
+
+G = TypeVar("G", bound=UnitGraph)
+Address = tuple[str, ...]
+"""The sender and receiver of a weight, the unit of a bias, or a parameter's name."""
+
+
+def connections_into(unit: Unit) -> list[Connection]:
+    return [*unit.incoming, unit.bias] if unit.bias else unit.incoming
+
+
+def connections_of(network: UnitGraph) -> list[Connection]:
+    """Each unit's incoming ones and then its bias. Every list of weights is in this order."""
+    return [connection for unit in network for connection in connections_into(unit)]
+
+
+def parameters_of(network: UnitGraph) -> list[Parameter]:
+    """Each once, in the order of its first use."""
+    used = (c.parameter for c in connections_of(network) if c.parameter.uses)
+    return list(dict.fromkeys(used))
+
+
+def weights_of(network: UnitGraph) -> list[float]:
+    return [connection.parameter.value for connection in connections_of(network)]
+
+
+def address_of(parameter: Parameter) -> Address:
+    return (parameter.name,) if parameter.name else parameter.uses[0].address
+
+
+def connection_at(network: UnitGraph, address: Address) -> Connection:
+    """For a named parameter, its first use."""
+    if len(address) == 1 and address[0] in network.named:
+        return network.named[address[0]].uses[0]
+    unit = network[address[-1]]
+    connection = network.between(*address) if len(address) == 2 else unit.bias
+    if connection is None or unit.gate:
+        kind = "a gate" if unit.gate else "an input"
+        raise InputError(f"{unit.name} is {kind}, so it has no weights and no bias.")
+    return connection
+
+
+def depths(network: UnitGraph) -> dict[Unit, int]:
+    """The longest path that leads to each unit."""
+    depth: dict[Unit, int] = {}
+    for unit in network.order():
+        behind = (depth[c.source] for c in unit.incoming if c.source)
+        depth[unit] = 0 if unit.set == "I" else 1 + max(behind, default=0)
+    return depth
+
+
+def layers_of(network: UnitGraph) -> list[list[Unit]]:
+    """The units of one set at one depth."""
+    depth = depths(network)
+    groups: dict[tuple[int, str], list[Unit]] = {}
+    for unit in network:
+        groups.setdefault((depth[unit], unit.set), []).append(unit)
+    return [groups[key] for key in sorted(groups)]
+
+
+def copy_of(network: G) -> G:
+    """The same units, weights and biases, with no pass or update behind them."""
+    copy = type(network)()
+    copy.context = dict(network.context)
+    copy.named = {name: Parameter(p.value, p.given, name) for name, p in network.named.items()}
+    twins = {u: Unit(u.name, u.set, u.activation, u.gate, u.part_of) for u in network}
+
+    def copied(connection: Connection) -> Connection:
+        old, unit = connection.parameter, twins[connection.unit]
+        source = connection.source and twins[connection.source]
+        parameter = copy.named[old.name] if old.name else Parameter(old.value, old.given)
+        twin = Connection(source, unit, parameter)
+        if old.name:
+            parameter.uses.append(twin)
+        elif old.uses:
+            parameter.uses = [twin]
+        return twin
+
+    for twin in twins.values():
+        copy.put(twin)
+    for unit, twin in twins.items():
+        copy.join(twin, [copied(connection) for connection in unit.incoming])
+        twin.bias = unit.bias and copied(unit.bias)
+    return copy
+
+
+def check_whole(network: UnitGraph) -> None:
+    """Refuse what a network may be while it is being built, but not once it is to run."""
+    if not network.O:
+        raise InputError("the network has no output unit. Add one.")
+    for name, parameter in network.named.items():
+        if not parameter.uses:
+            raise InputError(
+                f"the parameter {name} is not used. Give it as a weight or bias, or take it out.",
+                name,
+            )
+    for unit in network:
+        if unit.gate and len(unit.incoming) < unit.gate.fewest:
+            raise InputError(
+                f"{unit.gate} needs {unit.gate.fewest} or more in `pre`, and {unit.name} has "
+                f"{len(unit.incoming)}. Add to it.",
+                unit.name,
+            )
