@@ -32,6 +32,11 @@ def needs(program):
     return pytest.mark.skipif(absent, reason=f"needs {program}")
 
 
+def import_or_skip(module):
+    """Import a library of the slow tier. Where it is absent skip the test, but never in CI."""
+    return import_module(module) if os.environ.get("CI") else pytest.importorskip(module)
+
+
 @pytest.fixture
 def write(tmp_path):
     """Write a file, dedenting text, and return its path."""

@@ -119,3 +119,17 @@ def random_case(seed, output="sigmoid", hidden=None, rows=3):
         d = [target / sum(d) for target in d] if output == "softmax" else d
         data.append({"x": [random.uniform(-1, 1) for _ in inputs], "d": d})
     return Case(inputs, outputs, activations, values, data, declared)
+
+
+def random_learning(random):
+    optimizer = random.choice(["sgd", "sgd", "adam", "rprop"])
+    return {
+        "rate": random.choice([0.01, 0.03]),
+        "optimizer": optimizer,
+        "momentum": random.choice([0, 0.6]) * (optimizer == "sgd"),
+        "batch": "all" if optimizer == "rprop" else random.choice([1, 1, 3, "all"]),
+        "reduce": random.choice(["mean", "sum"]),
+        "biases": random.choice(["learn", "fixed", "none", "shared"]),
+        "l2": random.choice([0, 0.01]),
+        "sparsity": random.choice([0, 0, 0.01]),
+    }

@@ -6,8 +6,7 @@ import re
 from random import Random
 
 import pytest
-from reference import OUTPUTS_AND_LOSSES, name_of, random_case
-from test_engines import random_learning
+from reference import OUTPUTS_AND_LOSSES, name_of, random_case, random_learning
 
 import neurosim
 

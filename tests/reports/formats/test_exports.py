@@ -8,25 +8,13 @@ import openpyxl
 import pytest
 import yaml
 from conftest import needs
-from reference import OUTPUTS_AND_LOSSES, random_case
-from test_engines import random_learning
+from reference import OUTPUTS_AND_LOSSES, random_case, random_learning
+from samples import AWKWARD, LESSONS
 
 import neurosim
 from neurosim.scenario import lessons
 
-LESSONS = [name for chapter in lessons.course().values() for name in chapter]
 UPDATES = 9
-AWKWARD = {
-    "title": "=1+1 & 50%_\\x {a|b} #$ ~^ <b>ℒ Привет 日本",
-    "network": {
-        "inputs": ["=1+1", "a|b"],
-        "hidden": {"50%_\\x": {"pre": ["=1+1", "a|b"]}, "$}{ŷ": {"pre": ["a|b"]}},
-        "outputs": {"@\\input{x}": {"pre": ["50%_\\x", "$}{ŷ", "=1+1"]}},
-    },
-    "data": {"rows": [{"x": [1, 0.5], "d": [1]}]},
-    "labels": {"=SUM(A1)": "W[a|b,$}{ŷ]", "%": "E"},
-    "notation": {"y": "\\out", "eta": "+η"},
-}
 
 
 def random_scenario(seed):

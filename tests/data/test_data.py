@@ -2,19 +2,17 @@
 
 import json
 import os
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from samples import FIXTURES
 from sklearn import metrics
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import neurosim
 
 pytestmark = pytest.mark.usefixtures("each_engine")
-
-FIXTURES = Path(__file__).parent / "fixtures"
 
 
 @pytest.fixture

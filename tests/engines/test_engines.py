@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from reference import OUTPUTS_AND_LOSSES, random_case
+from reference import OUTPUTS_AND_LOSSES, random_case, random_learning
 
 import neurosim
 from neurosim.engines import scorer
@@ -29,20 +29,6 @@ def whole_state(sim):
         numbers += w.memory if w.memory and w.change else ()
     numbers += [cell for stretch in sim.history.stretches for row in stretch.rows for cell in row]
     return [-999 if number is None else number for number in numbers]
-
-
-def random_learning(random):
-    optimizer = random.choice(["sgd", "sgd", "adam", "rprop"])
-    return {
-        "rate": random.choice([0.01, 0.03]),
-        "optimizer": optimizer,
-        "momentum": random.choice([0, 0.6]) * (optimizer == "sgd"),
-        "batch": "all" if optimizer == "rprop" else random.choice([1, 1, 3, "all"]),
-        "reduce": random.choice(["mean", "sum"]),
-        "biases": random.choice(["learn", "fixed", "none", "shared"]),
-        "l2": random.choice([0, 0.01]),
-        "sparsity": random.choice([0, 0, 0.01]),
-    }
 
 
 @pytest.mark.parametrize("blas", [False, True])
@@ -119,6 +105,7 @@ def test_both_engines_name_the_same_divergence():
     assert messages[0] == messages[1]
 
 
+@pytest.mark.slow
 def test_an_edited_equation_is_compiled_afresh(command, tmp_path):
     shutil.copytree(Path(neurosim.__file__).parent, tmp_path / "neurosim")
     shutil.copy(Path(neurosim.scenario.lessons.FOLDER, "adaline.yaml"), tmp_path)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from conftest import needs
-from test_exports import AWKWARD, LESSONS
+from samples import AWKWARD, LESSONS
 
 import neurosim
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from reference import random_case
+from samples import AWKWARD
 from sklearn import metrics
-from test_exports import AWKWARD
 
 import neurosim
 from neurosim.reports.pictures import answer_plots, network_picture, plot_step, training_plots

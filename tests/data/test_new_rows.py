@@ -1,13 +1,12 @@
 """A model reads new rows as it read the ones that it learnt from, or asks."""
 
 import json
-from pathlib import Path
 
 import pytest
+from samples import FIXTURES
 
 import neurosim
 
-FIXTURES = Path(__file__).parent / "fixtures"
 COMMAS = "size;price\n1,25;10,5\n2,5;20,5\n3,75;30,5\n"
 THOUSANDS = "grams;kind\n950;small\n980;small\n1.250;big\n2.400;big\n"
 
