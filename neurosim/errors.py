@@ -54,8 +54,11 @@ class ExpectationError(NeurosimError, AssertionError):
     """An `expect` or `gradcheck` step did not hold."""
 
     exit_status = 1
-    evidence: Any = None
-    """The step's table."""
+
+    def __init__(self, message: str, *at: Key, evidence: object = None) -> None:
+        """`evidence` is the step's table."""
+        super().__init__(message, *at)
+        self.evidence = evidence
 
 
 class NeurosimWarning(UserWarning):

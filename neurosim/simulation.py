@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from neurosim.building import model_file
 from neurosim.building.network import Network
+from neurosim.data.dataset import Dataset
 from neurosim.data.loading import dataset_for
-from neurosim.data.rows import Dataset, Row, Rows, RowSpec
+from neurosim.data.rows import Row, Rows, RowSpec
 from neurosim.errors import (
     DivergenceError,
     InputError,

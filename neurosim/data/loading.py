@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from neurosim.data.rows import ArrayRows, Dataset, Rows
+from neurosim.data.dataset import Dataset
+from neurosim.data.rows import ArrayRows, Rows
 from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, within
 from neurosim.model.network import UnitGraph

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from neurosim.data.choosing import Chooser
+from neurosim.data.dataset import Dataset
 from neurosim.data.encoding import Encoding, encode
 from neurosim.data.layout import Hints
 from neurosim.data.reading import read
-from neurosim.data.rows import ArrayRows, Dataset, Rows
+from neurosim.data.rows import ArrayRows, Rows
 from neurosim.data.sheet import Floats, Sheet, Whole
 from neurosim.data.spec import DataSpec
 from neurosim.data.spelling import Mark

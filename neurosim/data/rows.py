@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from neurosim.data.spec import DataSpec
 from neurosim.errors import InputError, counted, listed, within
 from neurosim.model.network import UnitGraph
 from neurosim.validation import Schema, validated
-
-if TYPE_CHECKING:
-    from neurosim.data.encoding import Encoding
 
 
 class Row(NamedTuple):
@@ -134,48 +129,3 @@ class ArrayRows(Rows):
         extremes += [sums.argmin(), sums.argmax(), (d != d.round()).any(axis=1).argmax()]
         extremes.append((d == d.max(axis=1, keepdims=True)).sum(axis=1).argmax())
         return {int(index): d[index].tolist() for index in sorted(extremes)}
-
-
-@dataclass
-class Dataset:
-    sets: dict[str, Rows]
-    """"train", and "validation" and "test" where rows are held out."""
-    encoding: Encoding | None = None
-    folds: list[Dataset] = field(default_factory=list)
-    """For cross-validation: in each, "test" is the fold."""
-    notes: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
-    spec: DataSpec | None = None
-    """What it was prepared from, with the files already read."""
-    fitted_here: bool = False
-
-    def respecified(self, changes: Mapping[str, Any]) -> DataSpec:
-        """The same source, to be split afresh, perhaps into another number of folds."""
-        if self.spec is None:
-            raise InputError("folds needs data from a file.", "folds")
-        keys = {key: getattr(self.spec, key) for key in self.spec.model_fields_set}
-        return validated(DataSpec, keys | {k: v for k, v in changes.items() if k == "folds"})
-
-    @property
-    def train(self) -> Rows:
-        return self.sets["train"]
-
-    def rows(self, name: str) -> Rows:
-        if name not in self.sets:
-            key = "folds: 5" if name == "folds" else f"{name}: 0.2"
-            raise InputError(f"no rows are held out for {name}. Add `{key}` to data from a file.")
-        return self.sets[name]
-
-    def check_fits(self, network: UnitGraph) -> None:
-        """Refuse data that has not one value for each input and each output."""
-        if self.encoding:
-            pairs = zip(self.encoding.unit_names(), (network.fed, network.O), strict=True)
-            for kind, (names, units) in zip(("input", "output"), pairs, strict=True):
-                jumbled = sorted(names) == sorted(units) and names != list(units)
-                if len(names) != len(units) or jumbled:
-                    raise InputError(
-                        f"the data gives {counted(len(names), kind)} ({listed(names)}), but the "
-                        f"network has {listed(units)}. Give it those, in order, or use `auto`."
-                    )
-        elif len(self.train):
-            RowSpec.model_construct(**self.train[0]._asdict()).fitted(network)

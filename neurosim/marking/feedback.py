@@ -15,7 +15,8 @@ from neurosim.marking.answers import AnswerSheet, read_class, read_lines
 from neurosim.marking.calculations import Calculation, Key
 from neurosim.marking.marker import Marked, Marker, limit_for
 from neurosim.marking.rounding import decimals_of
-from neurosim.reports.blocks import Block, Cell, Group, Precise, Table, Text, Working
+from neurosim.reports.blocks import Block, Group, Table, Text, Working
+from neurosim.reports.contents import Cell, Precise
 from neurosim.reports.numbers import number
 from neurosim.training.story import Limit, Story
 

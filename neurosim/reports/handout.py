@@ -8,7 +8,8 @@ from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
 from neurosim.model.recording import Pass, UpdateStart
 from neurosim.reports import explain_step
-from neurosim.reports.blocks import Block, Cell, Drawing, Table, Text
+from neurosim.reports.blocks import Block, Drawing, Table, Text
+from neurosim.reports.contents import Cell
 from neurosim.reports.conventions import conventions, kind_of
 from neurosim.reports.pictures.unit_positions import MOST_LABELLED
 from neurosim.reports.tables import state_tables
@@ -49,9 +50,11 @@ def given(state: State, passes: list[Pass]) -> Iterator[Block]:
             ]
             for w in shown
         ]
-        table = Table("Starting weights", ["weight", "from", "to", "value"], cells)
-        table.unless_drawn = state.network.connections <= MOST_LABELLED
-        yield table
+        columns, drawn = (
+            ["weight", "from", "to", "value"],
+            state.network.connections <= MOST_LABELLED,
+        )
+        yield Table("Starting weights", columns, cells, unless_drawn=drawn)
 
     columns = [name(Quantity("x", (unit.name,))) for unit in scheduler.inputs]
     columns += [name(Quantity("d", (unit.name,))) for unit in scheduler.outputs if first.d]

@@ -9,8 +9,9 @@ from neurosim.building.layers import layered
 from neurosim.building.model_file import read_model
 from neurosim.building.network import Network
 from neurosim.building.plans import UnitPlan
+from neurosim.data.dataset import Dataset
 from neurosim.data.loading import dataset_for
-from neurosim.data.rows import Dataset, RowSpec
+from neurosim.data.rows import RowSpec
 from neurosim.errors import InputError, within
 from neurosim.model.activations import ACTIVATIONS, Activation
 from neurosim.model.softmax import groups_of, order_with

@@ -26,7 +26,8 @@ from neurosim.model.settings import Settings
 from neurosim.model.structure import parameters_of
 from neurosim.model.unit import Unit
 from neurosim.reports import handout
-from neurosim.reports.blocks import Block, Cell, Group, Precise, Table, Text, parts
+from neurosim.reports.blocks import Block, Group, Table, Text, parts
+from neurosim.reports.contents import Cell, Precise
 from neurosim.reports.formats.writers import writer
 from neurosim.reports.tables import state_tables
 from neurosim.scenario.runner import Scenario, Source

@@ -117,7 +117,7 @@ class Scenario:
                 with self.document.placing(), within(*step.at):
                     block = step.action()
             except ExpectationError as failure:
-                block = failure.evidence
+                block = failure.evidence if isinstance(failure.evidence, Block) else None
                 failures.append(failure)
             except DivergenceError as error:
                 if not isinstance(error, DomainError):

@@ -279,9 +279,8 @@ class Rehearsal:
             report = self.sim.check(spec.answers, spec.decimals, from_now=True)
             if not (spec.cause in report.causes if spec.cause else report.passed):
                 wanted = f"traced to {spec.cause}" if spec.cause else "right"
-                error = ExpectationError(f"the answers were expected to be {wanted}.")
-                error.evidence = report
-                raise error
+                message = f"the answers were expected to be {wanted}."
+                raise ExpectationError(message, evidence=report)
             return report
 
         return check

@@ -13,7 +13,8 @@ import numpy as np
 
 from neurosim.building.layers import layered
 from neurosim.building.network import Network
-from neurosim.data.rows import ArrayRows, Dataset
+from neurosim.data.dataset import Dataset
+from neurosim.data.rows import ArrayRows
 from neurosim.data.splits import Splitter
 from neurosim.model.activations import ActivationSpec
 from neurosim.model.structure import parameters_of

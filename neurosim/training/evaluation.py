@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
 from neurosim.data.classes import class_boundaries, misclassified
-from neurosim.data.rows import Dataset, Rows
+from neurosim.data.dataset import Dataset
+from neurosim.data.rows import Rows
 from neurosim.engines.scores import Tally
 from neurosim.errors import InputError, NeurosimWarning
 from neurosim.model.recording import RecordingScheduler

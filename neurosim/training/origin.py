@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from neurosim.data.dataset import Dataset
 from neurosim.data.loading import dataset_for
-from neurosim.data.rows import Dataset
 from neurosim.errors import InputError
 from neurosim.model.network import UnitGraph
 from neurosim.model.settings import Settings

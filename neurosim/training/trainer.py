@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from neurosim.data.rows import Dataset, Row, Rows
+from neurosim.data.dataset import Dataset
+from neurosim.data.rows import Row, Rows
 from neurosim.data.shuffling import first_state, is_dropped, next_state, shuffle
 from neurosim.engines.checkpoint import Checkpoint, Counts
 from neurosim.engines.scores import Tally

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from neurosim.explain.derivation import Derivation
-from neurosim.reports.blocks import Cell, Table, Working
+from neurosim.reports.contents import Cell, TableContent, WorkingContent
 from neurosim.reports.formats.equation_printers import LatexPrinter, TextPrinter
 
 ONE_LINE = 84
@@ -26,7 +26,7 @@ class Worked(NamedTuple):
     short: bool
 
 
-def laid_out(block: Working, printer: TextPrinter) -> Iterator[General | Worked | str]:
+def laid_out(block: WorkingContent, printer: TextPrinter) -> Iterator[General | Worked | str]:
     """Remarks come as they are, and a gap as an empty one."""
     plain = TextPrinter(block.notation, printer.digits)
     printed = {
@@ -55,7 +55,7 @@ def laid_out(block: Working, printer: TextPrinter) -> Iterator[General | Worked 
         yield Worked(subject, sides, len(sides) == 1 or (block.compact and length <= ONE_LINE))
 
 
-def as_text(block: Working, digits: int, width: int) -> Iterator[str]:
+def as_text(block: WorkingContent, digits: int, width: int) -> Iterator[str]:
     wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
 
     def wrapped(start: str, text: str) -> list[str]:
@@ -75,7 +75,7 @@ def as_text(block: Working, digits: int, width: int) -> Iterator[str]:
                 yield from wrapped("", text)
 
 
-def as_latex(block: Working, digits: int, escape: Callable[[str], str]) -> Iterator[str]:
+def as_latex(block: WorkingContent, digits: int, escape: Callable[[str], str]) -> Iterator[str]:
     for part in laid_out(block, LatexPrinter(block.notation, digits)):
         match part:
             case Worked(subject, sides, short):
@@ -90,7 +90,7 @@ def as_latex(block: Working, digits: int, escape: Callable[[str], str]) -> Itera
 _NEW_LINE = "\\newline\n"
 
 
-def as_markdown(block: Working, digits: int, escape: Callable[[str], str]) -> Iterator[str]:
+def as_markdown(block: WorkingContent, digits: int, escape: Callable[[str], str]) -> Iterator[str]:
     rows: list[str] = []
     for part in [*laid_out(block, LatexPrinter(block.notation, digits, browser=True)), ""]:
         match part:
@@ -106,7 +106,7 @@ def as_markdown(block: Working, digits: int, escape: Callable[[str], str]) -> It
                 rows = []
 
 
-def as_table(block: Working) -> Table:
+def as_table(block: WorkingContent) -> TableContent:
     """For programs: every part of every step, at full precision."""
     printer = TextPrinter(block.notation, 17)
     rows: list[list[Cell]] = []
@@ -116,4 +116,4 @@ def as_table(block: Working) -> Table:
         printer.mode = "units"
         rows.append([subject, general, printer(step.expression), numbers, step.subject.value + 0.0])
     note = " ".join(line for line in block.lines if isinstance(line, str))
-    return Table("Working", ["quantity", "general", "units", "numbers", "value"], rows, note)
+    return TableContent("Working", ["quantity", "general", "units", "numbers", "value"], rows, note)

@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from html import escape
 
 from neurosim.explain.expression import Expression
-from neurosim.reports.blocks import Drawing, Picture, Table, Text, Working
+from neurosim.reports.contents import (
+    DrawingContent,
+    PictureContent,
+    TableContent,
+    TextContent,
+    WorkingContent,
+)
 from neurosim.reports.formats.equation_lines import General, Worked, laid_out
 from neurosim.reports.formats.equation_printers import TextPrinter
 from neurosim.reports.formats.writers import TextWriter
@@ -78,11 +84,11 @@ def general(text: str) -> str:
 
 
 class HtmlWriter(TextWriter):
-    def text(self, block: Text) -> str:
+    def text(self, block: TextContent) -> str:
         tag = {"title": "h2", "heading": "h3"}.get(block.kind, "p")
         return "".join(f"<{tag}>{escape(line)}</{tag}>" for line in block.text.splitlines() if line)
 
-    def table(self, table: Table) -> str:
+    def table(self, table: TableContent) -> str:
         rows, note = self.shown(table)
         numeric = [
             not any(isinstance(row[n], str | list) for row in rows)
@@ -101,9 +107,9 @@ class HtmlWriter(TextWriter):
 
         body = "".join(line("td", [self.cell(cell) for cell in row]) for row in rows)
         head = f"<caption>{escape(table.title)}</caption><thead>{line('th', table.columns)}</thead>"
-        return f"<table>{head}<tbody>{body}</tbody></table>{self.text(Text(note.strip()))}"
+        return f"<table>{head}<tbody>{body}</tbody></table>{self.text(TextContent(note.strip()))}"
 
-    def working(self, block: Working) -> str:
+    def working(self, block: WorkingContent) -> str:
         lines = [f"<style>{MATHS_STYLE}</style>"]
         for part in laid_out(block, HtmlPrinter(block.notation, self.digits)):
             match part:
@@ -112,13 +118,13 @@ class HtmlWriter(TextWriter):
                 case General(text):
                     lines.append(general(text))
                 case str(text):
-                    lines.append(self.text(Text(text)) or '<div style="height:.6em"></div>')
+                    lines.append(self.text(TextContent(text)) or '<div style="height:.6em"></div>')
         return "".join(lines)
 
-    def drawing(self, block: Drawing) -> str:
+    def drawing(self, block: DrawingContent) -> str:
         return ""
 
-    def picture(self, block: Picture) -> str:
+    def picture(self, block: PictureContent) -> str:
         data = base64.b64encode(block.render("svg")).decode()
         source = f"data:image/svg+xml;base64,{data}"
         return f'<img alt="{block.kind}" style="max-width:100%" src="{source}">'

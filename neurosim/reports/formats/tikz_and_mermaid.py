@@ -6,7 +6,7 @@ import re
 from neurosim.errors import counted
 from neurosim.explain.quantity import Quantity
 from neurosim.model.unit import Connection
-from neurosim.reports.blocks import Drawing
+from neurosim.reports.contents import DrawingContent
 from neurosim.reports.formats.equation_printers import LatexPrinter
 from neurosim.reports.numbers import number
 from neurosim.reports.pictures.unit_positions import Diagram, Link, Point
@@ -14,13 +14,13 @@ from neurosim.reports.pictures.unit_positions import Diagram, Link, Point
 _FILLS = {"I": "black!6", "H": "white", "O": "black!16"}
 
 
-def _caption(drawing: Drawing, link: Link, digits: int) -> str:
+def _caption(drawing: DrawingContent, link: Link, digits: int) -> str:
     if len(link.weights) > 1:
         return counted(len(link.weights), "weight")
     return number(drawing.weights[link.weights[0].index], digits)
 
 
-def tikz(drawing: Drawing, digits: int) -> str:
+def tikz(drawing: DrawingContent, digits: int) -> str:
     diagram, printer = Diagram(drawing.notation.network), LatexPrinter(drawing.notation, digits)
     width, height = diagram.size
     scale = min(1.8, 12 / max(width, 1), 9 / max(height, 1))
@@ -62,7 +62,7 @@ def tikz(drawing: Drawing, digits: int) -> str:
     return "\n".join([*lines, r"\end{tikzpicture}\end{center}"])
 
 
-def mermaid(drawing: Drawing, digits: int) -> str:
+def mermaid(drawing: DrawingContent, digits: int) -> str:
     diagram = Diagram(drawing.notation.network)
     ids = {node: f"n{number}" for number, node in enumerate(diagram.nodes)}
     lines = ["```mermaid", "flowchart LR"]

@@ -5,23 +5,22 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 from tabulate import tabulate
 
 from neurosim.errors import unknown
-from neurosim.reports.blocks import (
-    Block,
+from neurosim.reports.contents import (
     Cell,
-    Drawing,
-    Group,
-    Picture,
+    Content,
+    DrawingContent,
+    GroupContent,
+    PictureContent,
     Precise,
-    Table,
-    Text,
-    Working,
-    parts,
+    TableContent,
+    TextContent,
+    WorkingContent,
     plain,
 )
 from neurosim.reports.numbers import number
@@ -39,7 +38,7 @@ class TextWriter:
     def __init__(self, digits: int) -> None:
         self.digits = digits
 
-    def document(self, blocks: Iterable[Block]) -> Iterator[str]:
+    def document(self, blocks: Iterable[Content]) -> Iterator[str]:
         """The whole output, in pieces as the blocks arrive."""
         gap = ""
         for block in blocks:
@@ -47,30 +46,39 @@ class TextWriter:
                 yield f"{gap}{text}\n"
                 gap = "\n"
 
-    def block(self, block: Block) -> str:
-        if isinstance(block, Group):
-            return "\n\n".join(filter(None, map(self.block, block.blocks)))
-        text: str = getattr(self, type(block).__name__.lower())(block)
-        return text
+    def block(self, block: Content) -> str:
+        match block:
+            case TextContent():
+                return self.text(block)
+            case TableContent():
+                return self.table(block)
+            case WorkingContent():
+                return self.working(block)
+            case DrawingContent():
+                return self.drawing(block)
+            case PictureContent():
+                return self.picture(block)
+        assert isinstance(block, GroupContent)
+        return "\n\n".join(filter(None, map(self.block, block.blocks)))
 
-    def text(self, block: Text) -> str:
+    def text(self, block: TextContent) -> str:
         text = self.paragraphs(block.text)
         rule = {"title": "=", "heading": "-"}.get(block.kind)
         return f"{text}\n{rule * min(len(text), self.width)}" if rule and text else text
 
-    def working(self, block: Working) -> str:
+    def working(self, block: WorkingContent) -> str:
         from neurosim.reports.formats import equation_lines
 
         return "\n".join(map(self.escape, equation_lines.as_text(block, self.digits, self.width)))
 
-    def drawing(self, block: Drawing) -> str:
+    def drawing(self, block: DrawingContent) -> str:
         return ""
 
-    def picture(self, block: Picture) -> str:
+    def picture(self, block: PictureContent) -> str:
         where = f"in {block.file}" if block.file else "ready to display or to save"
-        return self.text(Text(f"Picture ({block.kind}) {where}."))
+        return self.text(TextContent(f"Picture ({block.kind}) {where}."))
 
-    def table(self, table: Table) -> str:
+    def table(self, table: TableContent) -> str:
         return "\n".join(filter(None, [self.paragraphs(table.title), *self.body(table, "\n\n")]))
 
     def escape(self, text: str) -> str:
@@ -99,13 +107,13 @@ class TextWriter:
             return ", ".join([*map(self.cell, shown), *["…"] * (shown is not cell)])
         return cell or "" if cell is None or isinstance(cell, str) else number(cell, self.digits)
 
-    def shown(self, table: Table) -> tuple[list[list[Cell]], str]:
+    def shown(self, table: TableContent) -> tuple[list[list[Cell]], str]:
         """The rows for people to read, and the note that goes with them."""
         rows = table.rows if table.brief is None else [table.rows[n] for n in table.brief]
         cut = f" {len(rows)} of {len(table.rows):,} rows are shown; CSV and JSON have all."
         return rows, table.note + cut * (len(rows) < len(table.rows))
 
-    def body(self, table: Table, between: str) -> tuple[str, str]:
+    def body(self, table: TableContent, between: str) -> tuple[str, str]:
         """The table, in as many panels as the page's width needs, and its note."""
         rows, note = self.shown(table)
         cells = [[self.cell(cell) for cell in row] for row in rows]
@@ -164,27 +172,25 @@ def _panels(widths: list[int], keys: int, page: int) -> list[list[int]]:
 class MarkdownWriter(TextWriter):
     style = "pipe"
 
-    def text(self, block: Text) -> str:
+    def text(self, block: TextContent) -> str:
         text = self.paragraphs(block.text)
         marks = {"title": "#", "heading": "##"}.get(block.kind)
         return f"{marks} {' '.join(text.split())}" if marks else text
 
-    def working(self, block: Working) -> str:
+    def working(self, block: WorkingContent) -> str:
         from neurosim.reports.formats import equation_lines
 
         return "\n\n".join(equation_lines.as_markdown(block, self.digits, self.escape))
 
-    def drawing(self, block: Drawing) -> str:
+    def drawing(self, block: DrawingContent) -> str:
         from neurosim.reports.formats.tikz_and_mermaid import mermaid
 
         return mermaid(block, self.digits)
 
-    def picture(self, block: Picture) -> str:
-        from urllib.parse import quote
-
+    def picture(self, block: PictureContent) -> str:
         return f"![{block.kind}]({quote(block.file.as_posix())})" if block.file else ""
 
-    def table(self, table: Table) -> str:
+    def table(self, table: TableContent) -> str:
         parts = [f"**{self.escape(table.title)}**", *self.body(table, "\n\n")]
         return "\n\n".join(filter(None, parts))
 
@@ -201,36 +207,36 @@ class LatexWriter(TextWriter):
     style = "latex_raw"
     width = 90
 
-    def document(self, blocks: Iterable[Block]) -> Iterator[str]:
+    def document(self, blocks: Iterable[Content]) -> Iterator[str]:
         from neurosim.reports.formats.latex import PREAMBLE
 
         yield PREAMBLE
         yield from super().document(blocks)
         yield "\\end{document}\n"
 
-    def text(self, block: Text) -> str:
+    def text(self, block: TextContent) -> str:
         if level := {"title": "section", "heading": "subsection"}.get(block.kind):
             return f"\\{level}*{{{self.escape(block.text)}}}"
         return self.paragraphs(block.text)
 
-    def working(self, block: Working) -> str:
+    def working(self, block: WorkingContent) -> str:
         from neurosim.reports.formats import equation_lines
 
         return "\n".join(equation_lines.as_latex(block, self.digits, self.escape))
 
-    def drawing(self, block: Drawing) -> str:
+    def drawing(self, block: DrawingContent) -> str:
         from neurosim.reports.formats.tikz_and_mermaid import tikz
 
         return tikz(block, self.digits)
 
-    def picture(self, block: Picture) -> str:
+    def picture(self, block: PictureContent) -> str:
         name = block.file.as_posix() if block.file else ""
         if not re.fullmatch(r"[-\w./]+\.(pdf|png)", name, re.ASCII):
             return super().picture(block)
         size = r"width=0.8\linewidth,height=9cm,keepaspectratio"
         return rf"\begin{{center}}\includegraphics[{size}]{{{name}}}\end{{center}}"
 
-    def table(self, table: Table) -> str:
+    def table(self, table: TableContent) -> str:
         if table.unless_drawn:
             return ""
         parts = [f"\\subsubsection*{{{self.escape(table.title)}}}", *self.body(table, "\n")]
@@ -262,17 +268,17 @@ class LatexWriter(TextWriter):
 class CsvWriter(TextWriter):
     """Tables only, with an empty line between them."""
 
-    def text(self, block: Text) -> str:
+    def text(self, block: TextContent) -> str:
         return ""
 
-    def working(self, block: Working) -> str:
+    def working(self, block: WorkingContent) -> str:
         from neurosim.reports.formats import equation_lines
 
         return self.table(equation_lines.as_table(block))
 
-    def table(self, table: Table) -> str:
+    def table(self, table: TableContent) -> str:
         out = io.StringIO()
-        rows: list[Any] = [table.columns, *table.rows]
+        rows: list[Sequence[Cell]] = [table.columns, *table.rows]
         csv.writer(out, lineterminator="\n").writerows(map(self.cell, row) for row in rows)
         return out.getvalue().removesuffix("\n")
 
@@ -287,32 +293,33 @@ class CsvWriter(TextWriter):
 
 
 class JsonWriter(TextWriter):
-    def document(self, blocks: Iterable[Block]) -> Iterator[str]:
+    def document(self, blocks: Iterable[Content]) -> Iterator[str]:
         yield '{"blocks": ['
         gap = "\n"
         for block in blocks:
-            for part in (part for part in parts(block) if not isinstance(part, Drawing)):
+            parts = block.blocks if isinstance(block, GroupContent) else [block]
+            for part in (part for part in parts if not isinstance(part, DrawingContent)):
                 yield gap + self.block(part)
                 gap = ",\n"
         yield "\n]}\n"
 
-    def block(self, block: Block) -> str:
+    def block(self, block: Content) -> str:
         return json.dumps(self._data(block), ensure_ascii=False)
 
-    def _data(self, block: Block) -> Any:
-        if isinstance(block, Group):
+    def _data(self, block: Content) -> object:
+        if isinstance(block, GroupContent):
             return [self._data(part) for part in block.blocks]
-        if isinstance(block, Table):
+        if isinstance(block, TableContent):
             about = {"title": block.title, "note": block.note, "columns": block.columns}
             return {"type": "table", **about, "rows": block.records()}
-        if isinstance(block, Picture):
+        if isinstance(block, PictureContent):
             return {"type": "picture", "kind": block.kind, "file": block.file and str(block.file)}
-        if isinstance(block, Working):
+        if isinstance(block, WorkingContent):
             from neurosim.reports.formats import equation_lines
 
             table = equation_lines.as_table(block)
             return {"type": "working", "note": table.note, "steps": table.records()}
-        assert isinstance(block, Text)
+        assert isinstance(block, TextContent)
         return {"type": block.kind, "text": block.text}
 
 

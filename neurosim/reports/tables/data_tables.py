@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from neurosim.data.rows import Dataset, Rows
+from neurosim.data.dataset import Dataset
+from neurosim.data.rows import Rows
 from neurosim.errors import NeurosimWarning, counted, listed
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
-from neurosim.reports.blocks import Block, Cell, Table, Text, grouped
+from neurosim.reports.blocks import Block, Table, Text, grouped
+from neurosim.reports.contents import Cell
 from neurosim.reports.numbers import number
 from neurosim.training.trainer import Trainer
 

@@ -6,7 +6,8 @@ from neurosim.explain.history import History, Stretch
 from neurosim.explain.quantity import PARAMETERS, TOTALS, Quantity
 from neurosim.explain.values import State
 from neurosim.model.unit import Unit
-from neurosim.reports.blocks import Block, Cell, Precise, Table, Text, grouped, plain
+from neurosim.reports.blocks import Block, Table, Text, grouped
+from neurosim.reports.contents import Cell, Precise, plain
 from neurosim.reports.numbers import number
 from neurosim.reports.tables.state_tables import stale_note
 from neurosim.training.gradcheck import MOST_CHECKED, Check
@@ -59,12 +60,11 @@ def _passed(table: Table, held: list[bool]) -> Table:
     """Its columns are the quantity, its value, what was expected, and the verdict."""
     if wrong := [row for row, holds in zip(table.rows, held, strict=True) if not holds]:
         lines = (
-            f"{name} is {number(plain(value), 10)}, expected {plain(wanted)}"
+            f"{name} is {number(value.value, 10)}, expected {plain(wanted)}"
             for name, value, wanted, _ in wrong
+            if isinstance(value, Precise)
         )
-        error = ExpectationError(f"{listed(lines, 5)}.")
-        error.evidence = table
-        raise error
+        raise ExpectationError(f"{listed(lines, 5)}.", evidence=table)
     return table
 
 

@@ -9,7 +9,8 @@ from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State, is_waiting
 from neurosim.model.structure import connections_into, layers_of
 from neurosim.model.unit import Connection, Parameter, Unit
-from neurosim.reports.blocks import Block, Cell, Table, grouped
+from neurosim.reports.blocks import Block, Table, grouped
+from neurosim.reports.contents import Cell
 from neurosim.reports.conventions import kind_of
 from neurosim.reports.numbers import number
 

@@ -6,7 +6,8 @@ from typing import Any
 from neurosim.errors import counted
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
-from neurosim.reports.blocks import Block, Cell, Group, Table
+from neurosim.reports.blocks import Block, Group, Table
+from neurosim.reports.contents import Cell
 from neurosim.training.sweep import Sweep
 from neurosim.training.sweep_results import Run, Setting
 
