@@ -11,6 +11,8 @@ from neurosim.cli.output import engine_option, format_options, outlasting_output
 from neurosim.cli.reading_options import reading_options
 from neurosim.errors import InputError
 from neurosim.files import check_writable, path_from, real, write_whole
+from neurosim.model.activations import ACTIVATIONS
+from neurosim.model.optimizers import OPTIMIZERS
 from neurosim.reports.blocks import Block, Text
 from neurosim.scenario.fitting import recipe
 from neurosim.scenario.runner import Scenario, load
@@ -53,13 +55,16 @@ def _encodings(_: object, __: object, given: tuple[str, ...]) -> Any:
 @click.option("--validation", help="A fraction, or a file, to stop early on.")
 @click.option("--folds", type=int, help="Cross-validate, in place of --test.")
 @click.option("--hidden", callback=_sizes, help="Hidden layers' sizes, such as 32,16.")
-@click.option("--activation", help="Of the hidden units.")
+@click.option("--activation", help=f"Of the hidden units: {', '.join(ACTIVATIONS)}.")
 @click.option("--epochs", type=click.IntRange(1), help="Train this long, with no trials.")
 @click.option("--patience", type=click.IntRange(1), help="Stop early, on validation rows.")
 @click.option("--rate", type=float)
 @click.option("--batch")
-@click.option("--optimizer", type=click.Choice(["sgd", "adam", "rprop"]))
+@click.option("--optimizer", help=f"{', '.join(OPTIMIZERS)}.")
+@click.option("--momentum", type=float, help="For sgd and nesterov.")
 @click.option("--l2", type=float)
+@click.option("--dropout", type=float, help="The share of hidden units left out for each row.")
+@click.option("--clip", type=float, help="The greatest norm that a gradient may have.")
 @click.option("--seed", type=int, default=0)
 @reading_options
 @format_options

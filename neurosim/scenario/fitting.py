@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from neurosim.data.spec import DataSpec
 from neurosim.errors import counted
+from neurosim.model.optimizers import OPTIMIZERS
 from neurosim.model.settings import Settings
 from neurosim.scenario.runner import load, run
 from neurosim.simulation import Simulation
@@ -61,6 +62,8 @@ def recipe(
     classes = not (encoding.regresses or spec.autoencoder)
     usual: dict[str, Any] = {"optimizer": "adam", "rate": 0.004, "batch": BATCH}
     usual |= {"l2": 0.0002, "loss": "cross_entropy"} if classes else {"l2": 0.0005}
+    if "momentum" in OPTIMIZERS.choose(learning.get("optimizer", "adam")).reads:
+        learning = {"momentum": 0.9} | learning
     if "momentum" in learning or learning.get("optimizer") in ("sgd", "adagrad"):
         usual |= {"optimizer": "sgd", "rate": 0.05}
     if learning.get("optimizer") == "rprop":
