@@ -29,7 +29,7 @@ from neurosim.explain.values import State, Value
 from neurosim.files import write_whole
 from neurosim.model.learners import part_biases
 from neurosim.model.settings import Settings
-from neurosim.model.structure import check_whole, connections_of, parameters_of, weights_of
+from neurosim.model.structure import check_whole, load_weights, parameters_of, weights_of
 from neurosim.model.unit import Unit
 from neurosim.reports import show_step
 from neurosim.reports.blocks import Block, Picture, Table, Text
@@ -104,7 +104,7 @@ class Simulation:
         part_biases(network)
         parameters = parameters_of(network)
         # An earlier draw is taken back, unless something has been learnt or set since.
-        if (seed, init, init_biases) != (None, None, None) and network.drawn == weights_of(network):
+        if (seed, init, init_biases) != (None, None, None) and network.is_as_drawn:
             forget_drawn(parameters)
         self._origin = Origin(
             builder or Copier(network, weights_of(network), self.data), settings, *inits
@@ -114,23 +114,21 @@ class Simulation:
         self._size = len(network), network.connections
         self._start(Journal())
         if drew:
-            network.drawn = self._trainer.scheduler.weights()
+            network.note_draw()
         with within("data", "rows"):
             self.trainer.check_rows(self.data.train, self.settings)
         self.trainer.warn_of_targets(self.data.train)
 
     def _trainer_at_the_start(self, network: Network, data: Dataset, engine: EngineName) -> Trainer:
         part_biases(network)
-        for connection, value in zip(connections_of(network), self._first_weights, strict=True):
-            connection.parameter.value = value
+        load_weights(network, self._first_weights)
         return Trainer(network, self._origin.settings, data, self.seed, engine)
 
     def _start(self, journal: Journal, before: History | None = None) -> None:
         self._trainer = self._trainer_at_the_start(self.network, self.data, self.engine)
         self._history = History(State(self._trainer, self.notation), before)
         self._journal = journal
-        self._claim = self.network.driver = object()
-        self.network.assigned_b.clear()
+        self._claim = self.network.claim()
 
     def _require_size(self) -> None:
         if self._size != (len(self.network), self.network.connections):
@@ -138,17 +136,14 @@ class Simulation:
 
     def _require_units(self) -> None:
         self._require_size()
-        if self.network.driver is not self._claim:
+        if not self.network.is_claimed_by(self._claim):
             raise OrderError(
                 "another Simulation has taken over this network, whose units can hold the state "
                 "of only one. Give each its own: Simulation(net.copy(), …)."
             )
-        if assigned := self.network.assigned_b:
+        if assigned := self.network.take_back_assigned_b():
             # Assigning to a unit's b is a `set`, with the same checks and the same record.
-            values: dict[tuple[str, ...], float] = {(unit.name,): unit.b for unit in assigned}
-            for unit, old in reversed(assigned.items()):
-                unit.b = old
-            assigned.clear()
+            values: dict[tuple[str, ...], float] = {(u,): b for u, b in assigned.items()}
             self._by_hand(moves.Set(values=values))
 
     @property
@@ -198,7 +193,7 @@ class Simulation:
 
     def follow(self, script: moves.Script) -> None:
         """Take these as the moves that are to come, until one is made by hand."""
-        self._journal.script = script
+        self._journal.follow(script)
 
     def _by_hand(self, move: moves.Move | moves.Reset) -> None:
         self.play(move)
@@ -286,7 +281,7 @@ class Simulation:
         """Takes `vary`, `seeds` and the keys of `train`. `cluster` is a Dask address."""
         sweep, recorded = self.planned_sweep(keys)
         sweep.run(partial(observe, recorded), cluster)
-        self.state.sweep, self.history.trained_since_sweep = sweep, False
+        self.history.add_sweep(sweep)
         return sweep_tables.results(self.state, sweep)
 
     def set(self, values: Mapping[str, Any] | None = None, **learning: Any) -> None:

@@ -12,7 +12,7 @@ from neurosim.errors import InputError, finite, unknown, within
 from neurosim.model.activations import ACTIVATIONS, ActivationSpec
 from neurosim.model.gates import GATES
 from neurosim.model.network import UnitGraph
-from neurosim.model.structure import copy_of
+from neurosim.model.structure import copy_of, weights_of
 from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.reports.pictures.network_picture import of_network
 
@@ -37,9 +37,9 @@ class Network(UnitGraph):
 
     def __init__(self) -> None:
         super().__init__()
-        self.driver: object = None
+        self._driver: object = None
         """Marks the one simulation whose state the units hold."""
-        self.drawn: list[float] = []
+        self._drawn: list[float] = []
         """The weights when the random ones had just been drawn."""
 
     @classmethod
@@ -69,8 +69,33 @@ class Network(UnitGraph):
     def copy(self) -> Self:
         """The same units, weights and biases, with no pass or update behind them."""
         network = copy_of(self)
-        network.drawn = self.drawn
+        network._drawn = self._drawn
         return network
+
+    def claim(self) -> object:
+        """Hand the units over to a simulation. Returns the token by which it is known."""
+        self._driver = object()
+        self.assigned_b.clear()
+        return self._driver
+
+    def is_claimed_by(self, token: object) -> bool:
+        return self._driver is token
+
+    def note_draw(self) -> None:
+        self._drawn = weights_of(self)
+
+    @property
+    def is_as_drawn(self) -> bool:
+        """Whether nothing has been learnt or set since its random weights were drawn."""
+        return self._drawn == weights_of(self)
+
+    def take_back_assigned_b(self) -> dict[str, float]:
+        """Undo each `unit.b = …`, and return the values that were assigned."""
+        values = {unit.name: unit.b for unit in self.assigned_b}
+        for unit, old in reversed(self.assigned_b.items()):
+            unit.b = old
+        self.assigned_b.clear()
+        return values
 
     def _repr_svg_(self) -> str:
         return of_network(self)

@@ -58,6 +58,16 @@ class Outlet:
             sys.exit(CUT_SHORT)
         return len(text)
 
+    @contextmanager
+    def dispensable(self) -> Iterator[None]:
+        """Inside this, losing the stream ends nothing. A full disk is reported afterwards."""
+        before, self.essential = self.essential, False
+        try:
+            yield
+        finally:
+            self.essential = before
+        self.report()
+
     def report(self) -> None:
         """Raise a failure other than a closed pipe, which Windows calls an invalid argument."""
         if self.failure and self.failure.errno not in (errno.EPIPE, errno.EINVAL):
@@ -79,12 +89,8 @@ def outlasting_output(writes_files: bool = True) -> Iterator[None]:
     if not (writes_files and isinstance(outlet, Outlet)):
         yield
         return
-    before, outlet.essential = outlet.essential, False
-    try:
+    with outlet.dispensable():
         yield
-    finally:
-        outlet.essential = before
-    outlet.report()
 
 
 def output_is_lost() -> bool:

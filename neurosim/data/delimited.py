@@ -14,7 +14,7 @@ import pandas as pd
 
 from neurosim.data import dates, spelling
 from neurosim.data.layout import SAMPLE, Hints, find_layout, usual_width
-from neurosim.data.sheet import Sheet, Whole, check_cells
+from neurosim.data.sheet import Sheet, Whole, check_cells, gaps_among
 from neurosim.errors import InputError, counted
 
 SEPARATORS = "\t", ";", ",", "|", " "
@@ -92,11 +92,15 @@ def read_delimited(text: str, file: str, hints: Hints) -> Sheet:
             frame, _ = _parse(
                 text, separator, names, as_text, decimal, file, skipped, hints.as_typed
             )
-    sheet = Sheet(file, lines, named=bool(layout.names), decimal=decimal, notes=layout.notes)
-    sheet.notes += footer
-    sheet.continental = separator == ";"
-    if '"' not in head and len(lines):
-        sheet.passed_over = int(lines[-1] - lines[0] + 1 - len(lines))
+    sheet = Sheet(
+        file,
+        lines,
+        named=bool(layout.names),
+        decimal=decimal,
+        notes=[*layout.notes, *footer],
+        passed_over=0 if '"' in head else gaps_among(lines),
+        continental=separator == ";",
+    )
     return sheet.add(names, (frame[n] for n in range(width)))
 
 

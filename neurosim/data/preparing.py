@@ -1,6 +1,6 @@
 """From a table to a Dataset: read, choose the columns, split, and encode."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -123,10 +123,13 @@ def prepare(spec: DataSpec, needs: Needs, seed: int, folder: Path) -> Dataset:
             f"Filled {counted(missing, 'missing cell')} with the training rows' mean or "
             "commonest label."
         )
-    data.notes = list(dict.fromkeys(note for each in sheets.values() for note in each.notes))
-    data.files = [Path(each.file) for each in sheets.values()]
-    data.spec, data.fitted_here = spec.model_copy(update=sheets), chooser is not None
-    return data
+    return replace(
+        data,
+        notes=list(dict.fromkeys(note for each in sheets.values() for note in each.notes)),
+        files=[Path(each.file) for each in sheets.values()],
+        spec=spec.model_copy(update=sheets),
+        fitted_here=chooser is not None,
+    )
 
 
 def _held_out_file(sheet: Sheet, encoding: Encoding) -> _Part:

@@ -26,8 +26,7 @@ def read(source: Any, hints: Hints) -> Sheet:
     sheet = (
         _from_file(source, hints) if isinstance(source, str | Path) else _from_memory(source, hints)
     )
-    sheet.date_order = hints.dates
-    sheet.decimal_is_learnt = bool(hints.learnt_mark and not hints.decimal)
+    sheet.take_hints(hints.dates, decimal_is_learnt=bool(hints.learnt_mark and not hints.decimal))
     return sheet
 
 

@@ -32,6 +32,11 @@ def check_cells(cells: int, what: str, file: str | None) -> None:
         )
 
 
+def gaps_among(lines: Whole) -> int:
+    """How many lines between the first and the last are not among them."""
+    return int(lines[-1] - lines[0] + 1 - len(lines)) if len(lines) else 0
+
+
 @dataclass
 class Sheet:
     file: str
@@ -68,6 +73,9 @@ class Sheet:
         if not len(self.lines) or not self.columns:
             raise InputError("there are no rows of data in it.", file=self.file)
         return self
+
+    def take_hints(self, date_order: Order | None, decimal_is_learnt: bool) -> None:
+        self.date_order, self.decimal_is_learnt = date_order, decimal_is_learnt
 
     def without_totals(self) -> "Sheet":
         """A spreadsheet's closing row of totals is no example to learn from."""

@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from neurosim.data import spelling
 from neurosim.data.layout import SAMPLE, Hints, find_layout
-from neurosim.data.sheet import Sheet, check_cells
+from neurosim.data.sheet import Sheet, check_cells, gaps_among
 from neurosim.errors import InputError, unknown
 
 
@@ -39,9 +39,15 @@ def read_workbook(content: bytes, file: str, hints: Hints, megabytes: int) -> Sh
     layout = find_layout(sample, hints)
     body = filled[layout.start :]
     typed = (cell for _, row in body[:SAMPLE] for cell in row if isinstance(cell, str))
-    sheet = Sheet(file, np.array([n for n, _ in body]), named=bool(layout.names))
-    sheet.decimal, sheet.notes = hints.mark(typed), layout.notes
-    sheet.passed_over = body[-1][0] - body[0][0] + 1 - len(body) if body else 0
+    lines = np.array([n for n, _ in body])
+    sheet = Sheet(
+        file,
+        lines,
+        named=bool(layout.names),
+        decimal=hints.mark(typed),
+        notes=layout.notes,
+        passed_over=gaps_among(lines),
+    )
     if len(book.sheet_names) > 1 and not hints.sheet:
         sheet.notes.append(f"Read the largest sheet, '{page.name}'. Set `sheet` for another.")
     names = layout.names or [""] * len(sample[0])

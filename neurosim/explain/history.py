@@ -13,6 +13,7 @@ from neurosim.model.network import UnitGraph
 from neurosim.model.structure import connections_of
 from neurosim.training.engine_choice import Engine
 from neurosim.training.moves import Advance, Move, Train, Update
+from neurosim.training.sweep import Sweep
 from neurosim.training.train_loop import Outcome, Plan, train
 from neurosim.training.trainer import Trainer
 
@@ -89,6 +90,10 @@ class History:
             ended = train(self.state.trainer, plan, record)
         self.best_epoch = ended.best_epoch
         return ended
+
+    def add_sweep(self, sweep: Sweep) -> None:
+        self.state.add_sweep(sweep)
+        self.trained_since_sweep = False
 
     def _mark_start(self) -> None:
         """Before an update, so that the trail begins at weights that a `set` may have changed."""

@@ -22,6 +22,9 @@ class State:
         self.scheduler, self.network = trainer.scheduler, trainer.network
         self.sweep: Sweep | None = None
 
+    def add_sweep(self, sweep: Sweep) -> None:
+        self.sweep = sweep
+
     def value(self, quantity: Quantity) -> Value:
         """Raises an error that names the missing step, if there is one."""
         value = self.peek(quantity)

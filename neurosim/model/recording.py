@@ -1,5 +1,6 @@
 """What each pass and update started from, so that it can be explained, and the checks of order."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -173,6 +174,15 @@ class RecordingScheduler(Scheduler):
         self.last_update = None
         for parameter in self.learners.all:
             parameter.change = None
+
+    def abandon_update(self) -> None:
+        """Undo an update that is half made. It may have stopped between two weights of a unit."""
+        if self.phase == "update" and self.waiting and self.last_update:
+            self.waiting.clear()
+            self.restore(self.last_update.weights)
+
+    def keep_every_row(self) -> None:
+        self.rows_kept = math.inf
 
     def forget_like(self, update: UpdateStart) -> None:
         """Forget what another run had by then, as after a change of optimizer."""

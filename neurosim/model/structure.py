@@ -1,5 +1,6 @@
 """What can be read off a network's graph: its connections, parameters and layers, and a copy."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from neurosim.errors import InputError
@@ -24,6 +25,12 @@ def parameters_of(network: UnitGraph) -> list[Parameter]:
     """Each once, in the order of its first use."""
     used = (c.parameter for c in connections_of(network) if c.parameter.uses)
     return list(dict.fromkeys(used))
+
+
+def load_weights(network: UnitGraph, weights: Sequence[float]) -> None:
+    """The reverse of `weights_of`."""
+    for connection, value in zip(connections_of(network), weights, strict=True):
+        connection.parameter.value = value
 
 
 def weights_of(network: UnitGraph) -> list[float]:

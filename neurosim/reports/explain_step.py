@@ -39,9 +39,8 @@ def prepare(raw: Any, notation: Notation) -> tuple[Callable[[State], Block], lis
                 yield Working(explainer.quantity(each, request.depth, request.chain), notation)
                 continue
             for section in explainer.everything() if each == "all" else [explainer.phase(each)]:
-                if each in ("forward", "backward"):
-                    section.lines += explainer.notes([Quantity("E")])
+                notes = explainer.notes([Quantity("E")]) if each in ("forward", "backward") else []
                 yield Text(section.title, "heading")
-                yield Working(section.lines, notation, compact=True)
+                yield Working([*section.lines, *notes], notation, compact=True)
 
     return lambda state: grouped(list(blocks(state))), wanted

@@ -24,10 +24,7 @@ def rescue(sim: Simulation, steps_left: Iterable[Step], stop: KeyboardInterrupt)
         if not scheduler.updates:
             stop.add_note(f"Nothing had been learnt yet, so {meant} was not written.")
             return
-        if scheduler.phase == "update" and scheduler.waiting and scheduler.last_update:
-            # The stop may have come between two weights of a unit, so finishing is not safe.
-            scheduler.waiting.clear()
-            sim.trainer.scheduler.restore(scheduler.last_update.weights)
+        scheduler.abandon_update()
         stop.add_note(save_beside(sim, meant))
 
 

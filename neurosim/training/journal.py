@@ -34,6 +34,9 @@ class Journal:
             self.moves.append(move)
         self.room -= size
 
+    def follow(self, script: Script) -> None:
+        self.script = script
+
     def depart_from_script(self) -> None:
         self.script, self.resets = None, 0
 

@@ -10,7 +10,7 @@ from neurosim.data.loading import dataset_for
 from neurosim.errors import InputError
 from neurosim.model.network import UnitGraph
 from neurosim.model.settings import Settings
-from neurosim.model.structure import Address, connection_at, connections_of, copy_of, parameters_of
+from neurosim.model.structure import Address, connection_at, copy_of, load_weights, parameters_of
 from neurosim.training.evaluation import EngineName
 from neurosim.training.initialise import Init, forget_drawn, initialise
 from neurosim.training.trainer import Trainer
@@ -35,8 +35,7 @@ class Copier:
         if other := shape.keys() - {"folds"}:
             raise InputError(f"varying {min(other)} needs a scenario with `layers`.", min(other))
         network = copy_of(self.network)
-        for connection, value in zip(connections_of(network), self.weights, strict=True):
-            connection.parameter.value = value
+        load_weights(network, self.weights)
         if self.redraws:
             forget_drawn(parameters_of(network))
         if self.data.spec is None and not shape:

@@ -54,10 +54,10 @@ def run_side_by_side(
             run.curve = {at: point for at, point in run.curve.items() if at < done} | {
                 done: [error]
             }
-            run.stop, run.done = "until", done
+            run.end("until", done)
         if finite[lane] and scorer.in_domain()[lane] and np.isfinite(tally.E):
             run.score("train", tally)
         else:
             run.curve = {at: point for at, point in run.curve.items() if np.isfinite(point[0])}
-            run.stop, run.done = "diverged", None
+            run.end("diverged", None)
     return runs

@@ -66,7 +66,7 @@ class _Scribe:
         self.has_gone_back = False
         self._presented: list[Pass] = []
         self._rows = 0
-        trainer.observer, trainer.scheduler.rows_kept = self._after, inf
+        trainer.report_to(self._after)
 
     def _after(self, phase: Phase) -> None:
         scheduler = self.trainer.scheduler

@@ -142,5 +142,5 @@ class _Job:
                 run.score(name, trainer.score(name))
         except DivergenceError:
             return [Run(run.seed, "diverged", curve=run.curve)]
-        run.stop, run.done = ended.stop, ended.done
+        run.end(ended.stop, ended.done)
         return [run]

@@ -18,6 +18,9 @@ class Run:
     scores: dict[str, float] = field(default_factory=dict)
     curve: dict[int, Sequence[Any]] = field(default_factory=dict)
 
+    def end(self, stop: str, done: int | None) -> None:
+        self.stop, self.done = stop, done
+
     def score(self, name: str, tally: Tally) -> None:
         self.scores |= {f"{name}.{score}": tally.score(score) for score in tally.scores}
 

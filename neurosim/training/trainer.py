@@ -61,7 +61,7 @@ class Trainer:
         """Epochs whose rows have all been gathered, and which the next update ends."""
         self.visited: Unit | None = None
         """Where `advance` last went."""
-        self.observer: Callable[[Phase], None] | None = None
+        self._observer: Callable[[Phase], None] | None = None
         """Told of each phase as it ends."""
 
     def reorder(self, order: list[int], state: int) -> None:
@@ -203,6 +203,11 @@ class Trainer:
             return sum((fold.score("test") for fold in self.folds), Tally(self.tally.outputs))
         return self.evaluator.tally(self.data.rows(name))
 
+    def report_to(self, observer: Callable[[Phase], None]) -> None:
+        """Call it as each phase ends, and keep all of a batch's rows for it to read."""
+        self._observer = observer
+        self.scheduler.keep_every_row()
+
     def row_in_hand(self, step: str) -> Row:
         """The last row presented, or else the first of the data, for a step that needs targets."""
         last = self.scheduler.last
@@ -329,8 +334,8 @@ class Trainer:
             self.evaluator.count(self.tally, self.scheduler)
             if self.tally.rows == len(self.order):
                 self.closing.append(self.tally)
-        if self.observer and self.scheduler.phase:
-            self.observer(self.scheduler.phase)
+        if self._observer and self.scheduler.phase:
+            self._observer(self.scheduler.phase)
 
     @contextmanager
     def diagnosing(self) -> Iterator[None]:

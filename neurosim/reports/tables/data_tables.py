@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from neurosim.data.dataset import Dataset
@@ -27,7 +28,7 @@ def by_column(title: str, columns: Mapping[str, Sequence[Cell]], keys: int = 1) 
 
 def _briefly(table: Table) -> Table:
     if len(table.rows) > MOST_ROWS:
-        table.brief = range(10 if len(table.columns) < MOST_COLUMNS else 3)
+        return replace(table, brief=range(10 if len(table.columns) < MOST_COLUMNS else 3))
     return table
 
 
