@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from neurosim.errors import InputError, unknown
-from neurosim.seals import EXERCISE, MODEL, is_ours, sealed
+from neurosim.own_files import EXERCISE, MODEL, is_ours, sealed
 
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),

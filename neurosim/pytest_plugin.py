@@ -24,7 +24,7 @@ def _collect(file: Path, parent: pytest.Collector, **place: Any) -> ScenarioFile
     if file.suffix.lower() not in (".yaml", ".yml"):
         return None
     # Imported here, so that a project without YAML does not pay for the parser.
-    from neurosim.scenario.recognising import is_scenario
+    from neurosim.scenario.file_detection import is_scenario
 
     if not is_scenario(file, named=parent.session.isinitpath(*place.values())):
         return None

@@ -31,17 +31,17 @@ from neurosim.model.learners import part_biases
 from neurosim.model.settings import Settings
 from neurosim.model.structure import check_whole, load_weights, parameters_of, weights_of
 from neurosim.model.unit import Unit
+from neurosim.own_files import MODEL
 from neurosim.reports import show_step
 from neurosim.reports.blocks import Block, Picture, Table, Text
 from neurosim.reports.conventions import conventions
 from neurosim.reports.tables import data_tables, run_tables, sweep_tables
-from neurosim.seals import MODEL
 from neurosim.training import moves, train_loop
 from neurosim.training.evaluation import EngineName
 from neurosim.training.gradcheck import gradcheck
 from neurosim.training.initialise import Init, forget_drawn, initialise
 from neurosim.training.journal import Journal
-from neurosim.training.origin import Builder, Copier, Origin
+from neurosim.training.origin import Copier, NetworkMaker, Origin
 from neurosim.training.story import NO_LIMIT, Limit, Story
 from neurosim.training.sweep import Sweep
 from neurosim.training.trainer import Trainer
@@ -78,7 +78,7 @@ class Simulation:
         init_biases: Any = None,
         labels: Mapping[str, str] | None = None,
         notation: Mapping[str, str] | None = None,
-        builder: Builder | None = None,
+        builder: NetworkMaker | None = None,
         **learning: Any,
     ) -> None:
         """`builder` is a scenario's way to make the network again in another shape."""

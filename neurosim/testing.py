@@ -11,7 +11,7 @@ from neurosim.building.layers import layered
 from neurosim.building.network import Network
 from neurosim.errors import ExpectationError
 from neurosim.explain.quantity import Quantity
-from neurosim.marking.calculations import Key
+from neurosim.marking.calculations import QuantityInUpdate
 from neurosim.marking.marker import Marked, Marker, limit_for
 from neurosim.marking.mistakes import SLIP
 from neurosim.model.structure import connections_of
@@ -91,7 +91,7 @@ def _marked(
     form = "gradient" if returns == "gradients" else ""
     values = np.concatenate([matrix.ravel() for matrix in layers])
     answers = {
-        Key(Quantity.at(w, form), new=not form): Decimal(f"{value:.7f}")
+        QuantityInUpdate(Quantity.at(w, form), new=not form): Decimal(f"{value:.7f}")
         for w, value in zip(connections_of(sim.network), values, strict=True)
         if w.source or sim.settings.has_biases
     }

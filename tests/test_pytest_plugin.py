@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from neurosim.scenario.recognising import is_scenario
+from neurosim.scenario.file_detection import is_scenario
 
 ROOT = Path(__file__).parents[1]
 SOUND = """\

@@ -13,7 +13,7 @@ from neurosim.model.activations import ACTIVATIONS, ActivationSpec
 from neurosim.model.gates import GATES
 
 MOST_OPERATIONS = 200
-Operand = str | float
+GateInput = str | float
 """The name of a unit or parameter, or a number."""
 
 _GATES = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
@@ -41,7 +41,7 @@ def formula_units(plan: UnitPlan, text: str, known: Collection[str]) -> list[Uni
     return [*gates.plans[:-1], gates.plans[-1]._replace(name=plan.name, set=plan.set, part_of=None)]
 
 
-class _Gates(Walker[Operand]):
+class _Gates(Walker[GateInput]):
     def __init__(self, name: str, text: str, known: Collection[str]) -> None:
         self.name, self.known = name, known
         self.plans: list[UnitPlan] = []
@@ -81,7 +81,7 @@ class _Gates(Walker[Operand]):
         return word.isidentifier() and (word in ACTIVATIONS | GATES or word not in self.known)
 
     def unit(
-        self, gate: str, operands: Sequence[Operand], activation: ActivationSpec = "linear"
+        self, gate: str, operands: Sequence[GateInput], activation: ActivationSpec = "linear"
     ) -> str:
         name = f"{self.name}.{len(self.plans) + 1}"
         self.plans.append(UnitPlan(name, "H", None, [*operands], activation, gate, self.name))
@@ -92,14 +92,14 @@ class _Gates(Walker[Operand]):
             raise InputError(f"a part of the formula for {self.name} has no finite value. Mend it.")
         return value
 
-    def symbol(self, operand: str) -> Operand:
+    def symbol(self, operand: str) -> GateInput:
         if operand not in self.known:
             if operand in ACTIVATIONS | GATES:
                 raise InputError(f"{operand} needs brackets, as in {operand}(x).")
             raise unknown("unit or parameter", operand, self.known)
         return operand
 
-    def operation(self, name: str, operands: Sequence[Operand]) -> Operand:
+    def operation(self, name: str, operands: Sequence[GateInput]) -> GateInput:
         if not any(isinstance(operand, str) for operand in operands):
             try:
                 return self.number(OPERATORS[name](*operands))
@@ -114,7 +114,7 @@ class _Gates(Walker[Operand]):
             raise InputError("a power must be a number. For a^b, write exp(b*ln(a)).")
         return self.unit("add", [base], {"power": {"exponent": exponent}}) if exponent else 1.0
 
-    def call(self, node: ast.Call, scope: Scope) -> Operand:
+    def call(self, node: ast.Call, scope: Scope) -> GateInput:
         word = self.names.get(ast.unparse(node.func), "").lower()
         activations = [name for name, f in ACTIVATIONS.items() if f.group is None]
         if word not in (*GATES, *activations, "sqrt"):

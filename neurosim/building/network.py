@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from neurosim.building import layers
 from neurosim.building.formulas import formula_units
-from neurosim.building.plans import Pre, UnitPlan, Value, check_size
+from neurosim.building.plans import PlannedValue, Pre, UnitPlan, check_size
 from neurosim.errors import InputError, finite, unknown, within
 from neurosim.model.activations import ACTIVATIONS, ActivationSpec
 from neurosim.model.gates import GATES
@@ -112,7 +112,7 @@ class Network(UnitGraph):
     def add_hidden(
         self,
         name: str,
-        bias: Value = None,
+        bias: PlannedValue = None,
         pre: Pre = (),
         activation: ActivationSpec | None = None,
         *,
@@ -125,7 +125,7 @@ class Network(UnitGraph):
     def add_output(
         self,
         name: str,
-        bias: Value = None,
+        bias: PlannedValue = None,
         pre: Pre = (),
         activation: ActivationSpec | None = None,
         *,
@@ -233,7 +233,7 @@ class Network(UnitGraph):
                 "unit or parameter", name, [*self._units, *self.named], str(name)
             ) from None
 
-    def _parameter(self, value: Value, *address: str) -> Parameter:
+    def _parameter(self, value: PlannedValue, *address: str) -> Parameter:
         if value is None:
             return Parameter(math.nan, given=False)
         if isinstance(value, float) and math.isfinite(value):

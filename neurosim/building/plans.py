@@ -10,16 +10,16 @@ from neurosim.model.unit import Connection, Unit, UnitSet
 MOST_CONNECTIONS = 2_000_000
 MOST_UNITS = 200_000
 
-Value = float | str | None
+PlannedValue = float | str | None
 """A number, the name of a parameter, or None for one that is to be drawn at random."""
-Pre = Mapping[str, Value] | Iterable[str | Unit | float] | None
+Pre = Mapping[str, PlannedValue] | Iterable[str | Unit | float] | None
 """Pre(u) with its weights, or just its names. A gate's may also hold parameters and numbers."""
 
 
 class UnitPlan(NamedTuple):
     name: str
     set: UnitSet
-    bias: Value = None
+    bias: PlannedValue = None
     pre: Pre = ()
     activation: ActivationSpec | None = None
     gate: str | None = None

@@ -13,10 +13,10 @@ from neurosim.errors import InputError
 from neurosim.files import check_writable, path_from, real, write_whole
 from neurosim.model.activations import ACTIVATIONS
 from neurosim.model.optimizers import OPTIMIZERS
+from neurosim.own_files import MODEL
 from neurosim.reports.blocks import Block, Text
 from neurosim.scenario.fitting import recipe
 from neurosim.scenario.runner import Scenario, load
-from neurosim.seals import MODEL
 
 FILE = click.Path(path_type=Path)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.data import amounts, suspects
+from neurosim.data import amounts_or_classes, suspect_columns
 from neurosim.data.encoders import Labelled, Scaled
 from neurosim.data.encoding import Encoding, is_one_hot
 from neurosim.data.sheet import Column, Floats, Sheet, Whole
@@ -126,13 +126,15 @@ class Chooser:
         count, fractions = len(np.unique(known)), bool((known % 1).any())
         if fractions or count <= 2:
             return fractions
-        if len(self.targets) > 1 or count > min(len(known) / 2, amounts.MOST_CLASSES):
+        if len(self.targets) > 1 or count > min(len(known) / 2, amounts_or_classes.MOST_CLASSES):
             return True
         if unit_each:
             return False
         measured = (c for c in self._candidates if c.numeric and c not in self.encode)
-        inputs = (c.numbers() for c in measured if not suspects.is_identifier(c, alone=False))
-        found = amounts.are_amounts(values, inputs)
+        inputs = (
+            c.numbers() for c in measured if not suspect_columns.is_identifier(c, alone=False)
+        )
+        found = amounts_or_classes.are_amounts(values, inputs)
         taken, other, task = (
             ("amounts", "classes", "classify") if found else ("classes", "amounts", "regress")
         )
@@ -177,13 +179,13 @@ class Chooser:
         if not column.numeric:
             return "free text or identifiers" if _is_free_text(column, 20) else None
         alone = len(self._candidates) == 1
-        if suspects.is_identifier(column, alone):
+        if suspect_columns.is_identifier(column, alone):
             return "identifiers"
-        if alone or not suspects.may_be_identifier(column):
+        if alone or not suspect_columns.may_be_identifier(column):
             return None
         classes = range(len(encoding.classes.labels) if encoding.classes else 0)
         taught = (1.0 * (targets[0] == n) for n in classes[:50]) if classes else targets
-        if targets and not any(suspects.bears_on(column.numbers(), each) for each in taught):
+        if targets and not any(suspect_columns.bears_on(column.numbers(), each) for each in taught):
             return "identifiers"
         self.sheet.notes.append(
             f"Kept {column.name} as a measurement. If it is an identifier, `ignore` it."
@@ -199,7 +201,7 @@ class Chooser:
             ]
             if numbers == [True]:
                 continue  # A straight line is being learnt.
-            for place in suspects.copies(inputs, wanted, numbers):
+            for place in suspect_columns.copies(inputs, wanted, numbers):
                 self.sheet.notes.append(
                     f"{encoding.inputs[place].column} is a copy of the target, {target.column}, so "
                     "the score will flatter. Leave it out with `ignore`."

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from neurosim.data import dates, spelling
-from neurosim.data.layout import SAMPLE, Hints, find_layout, usual_width
+from neurosim.data.header_finding import SAMPLE, Hints, find_layout, usual_width
 from neurosim.data.sheet import Sheet, Whole, check_cells, gaps_among
 from neurosim.errors import InputError, counted
 

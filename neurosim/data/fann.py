@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from neurosim.data import spelling
-from neurosim.data.layout import Hints
+from neurosim.data.header_finding import Hints
 from neurosim.data.sheet import Sheet, check_cells
 from neurosim.errors import InputError, counted
 

@@ -8,7 +8,7 @@ import numpy as np
 from neurosim.data import dates
 from neurosim.data.encoders import Scaled, spans
 from neurosim.data.encoding import Encoding, encode
-from neurosim.data.layout import Hints
+from neurosim.data.header_finding import Hints
 from neurosim.data.reading import read
 from neurosim.data.rows import ArrayRows
 from neurosim.data.spec import DataSpec

@@ -9,7 +9,7 @@ import numpy as np
 from neurosim.data.choosing import Chooser
 from neurosim.data.dataset import Dataset
 from neurosim.data.encoding import Encoding, encode
-from neurosim.data.layout import Hints
+from neurosim.data.header_finding import Hints
 from neurosim.data.reading import read
 from neurosim.data.rows import ArrayRows, Rows
 from neurosim.data.sheet import Floats, Sheet, Whole

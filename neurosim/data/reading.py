@@ -11,7 +11,7 @@ import pandas as pd
 
 from neurosim.data.delimited import read_delimited
 from neurosim.data.fann import is_fann, read_fann
-from neurosim.data.layout import Hints
+from neurosim.data.header_finding import Hints
 from neurosim.data.sheet import Sheet, check_cells
 from neurosim.data.weka import is_arff, read_arff
 from neurosim.errors import InputError

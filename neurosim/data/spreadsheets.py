@@ -10,7 +10,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from neurosim.data import spelling
-from neurosim.data.layout import SAMPLE, Hints, find_layout
+from neurosim.data.header_finding import SAMPLE, Hints, find_layout
 from neurosim.data.sheet import Sheet, check_cells, gaps_among
 from neurosim.errors import InputError, unknown
 

@@ -17,7 +17,7 @@ from neurosim.engines.repertoire import KNOWN, repertoire_for
 from neurosim.model.recording import RecordingScheduler
 from neurosim.model.unit import Unit
 
-Mode = Literal["rows", "tiles", "networks"]
+Arrangement = Literal["rows", "tiles", "networks"]
 """A row at a time; many rows at a time, through BLAS; or many networks side by side."""
 
 _WHOLE = (
@@ -42,7 +42,7 @@ def is_coupled(scheduler: RecordingScheduler, unit: Unit) -> bool:
 
 
 class Lowering:
-    def __init__(self, scheduler: RecordingScheduler, mode: Mode) -> None:
+    def __init__(self, scheduler: RecordingScheduler, mode: Arrangement) -> None:
         self.scheduler, self.mode, self.records = scheduler, mode, repertoire_for(scheduler)
         self.repertoire = KNOWN[self.records]
         self.lanes = lanes = 1 if mode == "networks" else WIDTH

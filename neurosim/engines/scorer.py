@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurosim.data.rows import Rows
-from neurosim.engines.lowering import Lowering, Mode, is_coupled
+from neurosim.engines.lowering import Arrangement, Lowering, is_coupled
 from neurosim.engines.machine import Machine
 from neurosim.engines.scores import Tally
 from neurosim.model.recording import RecordingScheduler
@@ -15,7 +15,7 @@ BLAS_ROWS = 32
 """From this batch on, a dense network goes through BLAS."""
 
 
-def mode_for(scheduler: RecordingScheduler, batch: int) -> Mode:
+def mode_for(scheduler: RecordingScheduler, batch: int) -> Arrangement:
     network = scheduler.network
     if batch < BLAS_ROWS or network.context or not scheduler.inputs:
         return "rows"
@@ -36,7 +36,7 @@ class CompiledScorer:
     ) -> None:
         self.scheduler, self._limits = scheduler, (boundaries, scales)
         self._training: Machine | None = None
-        self._lowerings: dict[Mode, Lowering] = {}
+        self._lowerings: dict[Arrangement, Lowering] = {}
         self._lowered_for: object = None
         self._machines: dict[int, tuple[Rows, Machine]] = {}
 
@@ -45,7 +45,7 @@ class CompiledScorer:
         settings = self.scheduler.settings
         if self._lowered_for != (records := (settings.loss, settings.optimizer_record.name)):
             self._lowered_for, self._lowerings = records, {}
-        known: list[Mode] = [*self._lowerings, "rows"]
+        known: list[Arrangement] = [*self._lowerings, "rows"]
         mode = known[0] if batch is None else mode_for(self.scheduler, batch)
         if mode not in self._lowerings:
             self._lowerings[mode] = Lowering(self.scheduler, mode)

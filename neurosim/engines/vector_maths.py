@@ -11,7 +11,7 @@ from numba.core import cgutils
 from neurosim.engines.lanes import FLOAT, item
 from neurosim.maths.syntax import Walker
 
-Value: TypeAlias = ir.Value | float
+Emitted: TypeAlias = ir.Value | float
 _ARITHMETIC = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
 _REDUCTIONS = {"total": ("+", 0.0), "product": ("*", 1.0), "greatest": ("max", -math.inf)}
 _LN2, _LN2_REST = math.log(2), 2.3190468138462996e-17
@@ -30,21 +30,21 @@ class Span(NamedTuple):
     skipped: ir.Value | None
 
 
-class Emitter(Walker[Value]):
+class Emitter(Walker[Emitted]):
     def __init__(self, builder: ir.IRBuilder, width: int) -> None:
         self.builder, self.type = builder, ir.VectorType(FLOAT, width)
         self._whole = ir.VectorType(ir.IntType(64), width)
 
-    def vector(self, value: Value) -> ir.Value:
+    def vector(self, value: Emitted) -> ir.Value:
         return value if isinstance(value, ir.Value) else self.type([float(value)] * self.type.count)
 
-    def number(self, value: float) -> Value:
+    def number(self, value: float) -> Emitted:
         return value
 
-    def symbol(self, operand: Value) -> Value:
+    def symbol(self, operand: Emitted) -> Emitted:
         return operand
 
-    def operation(self, name: str, operands: Sequence[Value]) -> Value:
+    def operation(self, name: str, operands: Sequence[Emitted]) -> Emitted:
         if name == "^":
             return self._power(*operands)
         vectors = [self.vector(operand) for operand in operands]
@@ -54,10 +54,14 @@ class Emitter(Walker[Value]):
             return self.builder.fcmp_ordered(name, *vectors)
         return getattr(self, f"_{name}")(*vectors)
 
-    def choice(self, test: Value, chosen: Callable[[], Value], other: Callable[[], Value]) -> Value:
+    def choice(
+        self, test: Emitted, chosen: Callable[[], Emitted], other: Callable[[], Emitted]
+    ) -> Emitted:
         return self.builder.select(test, self.vector(chosen()), self.vector(other()))
 
-    def reduction(self, name: str, vectors: Sequence[Span], term: Callable[..., Value]) -> Value:
+    def reduction(
+        self, name: str, vectors: Sequence[Span], term: Callable[..., Emitted]
+    ) -> Emitted:
         builder, (join, neutral), span = self.builder, _REDUCTIONS[name], vectors[0]
         result = cgutils.alloca_once(builder, self.type)
         builder.store(self.vector(neutral), result)
@@ -71,21 +75,23 @@ class Emitter(Walker[Value]):
             builder.store(joined, result)
         return builder.load(result, typ=self.type)
 
-    def _do(self, sign: str, left: Value, right: Value) -> Value:
+    def _do(self, sign: str, left: Emitted, right: Emitted) -> Emitted:
         operands = self.vector(left), self.vector(right)
         return getattr(self.builder, _ARITHMETIC[sign])(*operands, flags=["contract"])
 
-    def _choose(self, left: Value, test: str, right: Value, chosen: Value, other: Value) -> Value:
+    def _choose(
+        self, left: Emitted, test: str, right: Emitted, chosen: Emitted, other: Emitted
+    ) -> Emitted:
         holds = self.builder.fcmp_ordered(test, self.vector(left), self.vector(right))
         return self.builder.select(holds, self.vector(chosen), self.vector(other))
 
-    def _intrinsic(self, name: str, *values: Value) -> Value:
+    def _intrinsic(self, name: str, *values: Emitted) -> Emitted:
         signature = ir.FunctionType(self.type, [self.type] * len(values))
         name = f"llvm.{name}.v{self.type.count}f64"
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
         return self.builder.call(function, list(map(self.vector, values)))
 
-    def _from_c(self, name: str, *values: Value) -> Value:
+    def _from_c(self, name: str, *values: Emitted) -> Emitted:
         """The C library's function, a lane at a time."""
         builder, signature = self.builder, ir.FunctionType(FLOAT, [FLOAT] * len(values))
         function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.f64")
@@ -97,10 +103,10 @@ class Emitter(Walker[Value]):
             builder.store(builder.insert_element(so_far, value, loop.index), result)
         return builder.load(result, typ=self.type)
 
-    def _fma(self, left: Value, right: Value, added: Value) -> Value:
+    def _fma(self, left: Emitted, right: Emitted, added: Emitted) -> Emitted:
         return self._intrinsic("fmuladd", left, right, added)
 
-    def _polynomial(self, x: Value, terms: list[Value]) -> Value:
+    def _polynomial(self, x: Emitted, terms: list[Emitted]) -> Emitted:
         """Estrin's scheme: pairs of terms at once, which is far shorter a wait than Horner's."""
         while len(terms) > 1:
             pairs = [self._fma(b, x, a) for a, b in zip(terms[::2], terms[1::2], strict=False)]
@@ -110,7 +116,7 @@ class Emitter(Walker[Value]):
     def _wholes(self, value: int) -> ir.Value:
         return self._whole([value] * self.type.count)
 
-    def _reduced(self, x: Value) -> tuple[Value, Value, Value]:
+    def _reduced(self, x: Emitted) -> tuple[Emitted, Emitted, Emitted]:
         """2ⁿ, r and a tiny t such that eˣ = 2ⁿ·eʳ·(1 + t), with |r| ≤ ½·ln 2."""
         shifted = self._fma(x, 1 / _LN2, _ROUNDER)
         n = self._do("-", shifted, _ROUNDER)
@@ -118,7 +124,7 @@ class Emitter(Walker[Value]):
         power = self.builder.bitcast(bits, self.type)
         return power, self._fma(n, -_LN2, x), self._do("*", n, -_LN2_REST)
 
-    def _exp(self, x: Value) -> Value:
+    def _exp(self, x: Emitted) -> Emitted:
         power, r, tiny = self._reduced(x)
         series = self._polynomial(r, [1 / math.factorial(n) for n in range(13)])
         # The power is mended while the series is being summed, which so costs no waiting.
@@ -126,14 +132,14 @@ class Emitter(Walker[Value]):
         power = self._choose(x, ">", 709, math.inf, power)
         return self._do("*", power, self._choose(self._abs(x), ">", 709, 1, series))
 
-    def _tanh(self, x: Value) -> Value:
+    def _tanh(self, x: Emitted) -> Emitted:
         """From e²ˣ − 1, which keeps its precision near 0."""
         power, r, _ = self._reduced(self._do("*", 2, self._max(self._min(x, 20), -20)))
         series = self._polynomial(r, [1 / math.factorial(n) for n in range(1, 14)])
         less_one = self._fma(self._do("*", power, r), series, self._do("-", power, 1))
         return self._do("/", less_one, self._do("+", less_one, 2))
 
-    def _ln(self, x: Value) -> Value:
+    def _ln(self, x: Emitted) -> Emitted:
         """As n·ln 2 + 2·atanh((m − 1)/(m + 1)), where x = 2ⁿ·m with m from √½ to √2."""
         builder = self.builder
         scaled = self._choose(x, "<", 2.0**-1022, self._do("*", x, 2.0**54), x)
@@ -147,13 +153,13 @@ class Emitter(Walker[Value]):
         result = self._fma(n, _LN2, self._fma(t, series, self._do("*", n, _LN2_REST)))
         return self._choose(x, ">", 0, self._choose(x, "<", math.inf, result, x), math.nan)
 
-    def _log1p(self, x: Value) -> Value:
+    def _log1p(self, x: Emitted) -> Emitted:
         """The second term puts back what rounding 1 + x lost."""
         whole = self._do("+", 1, x)
         lost = self._do("-", x, self._do("-", whole, 1))
         return self._do("+", self._ln(whole), self._do("/", lost, whole))
 
-    def _power(self, x: Value, n: Value) -> Value:
+    def _power(self, x: Emitted, n: Emitted) -> Emitted:
         if isinstance(n, int | float):
             if n in range(1, 9):
                 return reduce(lambda left, right: self._do("*", left, right), [x] * int(n))
@@ -169,26 +175,26 @@ class Emitter(Walker[Value]):
             builder.store(builder.select(missing, self._from_c("pow", x, n), quick), result)
         return builder.load(result, typ=self.type)
 
-    def _neg(self, x: Value) -> Value:
+    def _neg(self, x: Emitted) -> Emitted:
         return self.builder.fneg(x)
 
-    def _sin(self, x: Value) -> Value:
+    def _sin(self, x: Emitted) -> Emitted:
         return self._from_c("sin", x)
 
-    def _cos(self, x: Value) -> Value:
+    def _cos(self, x: Emitted) -> Emitted:
         return self._from_c("cos", x)
 
-    def _sqrt(self, x: Value) -> Value:
+    def _sqrt(self, x: Emitted) -> Emitted:
         return self._intrinsic("sqrt", x)
 
-    def _abs(self, x: Value) -> Value:
+    def _abs(self, x: Emitted) -> Emitted:
         return self._intrinsic("fabs", x)
 
-    def _sgn(self, x: Value) -> Value:
+    def _sgn(self, x: Emitted) -> Emitted:
         return self._choose(x, ">", 0, 1, self._choose(x, "<", 0, -1, 0))
 
-    def _min(self, left: Value, right: Value) -> Value:
+    def _min(self, left: Emitted, right: Emitted) -> Emitted:
         return self._choose(left, ">", right, right, left)
 
-    def _max(self, left: Value, right: Value) -> Value:
+    def _max(self, left: Emitted, right: Emitted) -> Emitted:
         return self._choose(left, "<", right, right, left)

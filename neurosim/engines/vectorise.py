@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 
 from neurosim.engines.lanes import FLOAT, Lanes, address, item, masked, repeated
 from neurosim.engines.repertoire import KNOWN, Repertoire
-from neurosim.engines.vector_maths import Emitter, Span, Value
+from neurosim.engines.vector_maths import Emitted, Emitter, Span
 from neurosim.maths.primitives import Equation
 from neurosim.maths.syntax import symbols
 from neurosim.model.gates import PARTS, SPANS, Combiner
@@ -24,7 +24,7 @@ Compiled = Callable[..., Any]
 
 
 class _Call(Emitter):
-    def spread(self, value: ir.Value) -> Value:
+    def spread(self, value: ir.Value) -> Emitted:
         """A scalar stands for all its lanes."""
         if isinstance(value.type, ir.IntType):
             value = self.builder.sitofp(value, FLOAT)
@@ -63,7 +63,7 @@ def lanewise(equation: Equation) -> Compiled:
 def _by_record(records: Callable[[Repertoire], Iterable[Any]], emit: Compiled) -> Compiled:
     """`emit(call, repertoire, record, *values)` writes the code for one record."""
 
-    def switch(call: _Call, given: Any, _: ir.Value, which: ir.Value, *values: ir.Value) -> Value:
+    def switch(call: _Call, given: Any, _: ir.Value, which: ir.Value, *values: ir.Value) -> Emitted:
         builder, repertoire = call.builder, KNOWN[next(iter(given[0].dtype.fields))]
         result, after = cgutils.alloca_once(builder, call.type), builder.append_basic_block()
         cases = builder.switch(which, after)
@@ -85,7 +85,7 @@ def at_units(
 
     def emit(
         call: _Call, repertoire: Repertoire, case: Any, options: Any, v: Any, *values: Any
-    ) -> Value:
+    ) -> Emitted:
         equation, names = case
         operands = dict(zip(offered, map(call.spread, values), strict=True))
         for number, name in enumerate(names):
@@ -98,7 +98,7 @@ def at_units(
 
 def _gate(
     call: _Call, equation: Equation, X: Any, first: Any, n: Any, k: Any = None, z: Any = None
-) -> Value:
+) -> Emitted:
     """The operands are the `n` vectors of X from `first`."""
     builder, k = call.builder, n if k is None else k
     offsets = {0: n.type(0), 1: n.type(1), "k": k, "n": n}
@@ -112,11 +112,11 @@ def _gate(
     return call.named(equation, operands)
 
 
-def _gate_z(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Value:
+def _gate_z(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Emitted:
     return _gate(call, gate.z, *values)
 
 
-def _gate_by_input(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Value:
+def _gate_by_input(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Emitted:
     return _gate(call, gate.by_input, *values)
 
 
@@ -143,7 +143,7 @@ def _numbers(call: _Call, optimizer: Optimizer, numbers: Any) -> dict[str, Any]:
 
 def _begin_update(
     call: _Call, _: Repertoire, optimizer: Optimizer, numbers: Any, t: Any, __: Any
-) -> Value:
+) -> Emitted:
     builder, one = call.builder, _Call(call.builder, 1)
     places = _numbers(call, optimizer, numbers)
     builder.store(builder.sitofp(t, FLOAT), places["t"])
@@ -153,7 +153,7 @@ def _begin_update(
     return 0.0
 
 
-def _change(call: _Call, _: Repertoire, optimizer: Optimizer, *values: Any) -> Value:
+def _change(call: _Call, _: Repertoire, optimizer: Optimizer, *values: Any) -> Emitted:
     builder, (numbers, carried, w, weights, learns, g, W) = call.builder, values
     common = _numbers(call, optimizer, numbers)
     known = {name: call.spread(builder.load(place, typ=FLOAT)) for name, place in common.items()}

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from neurosim.explain.expression import (
     ONE,
-    Builder,
     Either,
     Expression,
+    ExpressionBuilder,
     Named,
     Operation,
     leaves,
@@ -56,7 +56,7 @@ class Derivation:
 class Deriver:
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
-        self._builder = Builder(self._operand, MOST_TERMS)
+        self._builder = ExpressionBuilder(self._operand, MOST_TERMS)
         self._subject: Traced | None = None
 
     def named(self, node: Traced) -> tuple[Named, bool]:

@@ -31,13 +31,13 @@ _SCORES: dict[str, tuple[int, str, Equation | None]] = {
 }
 """Each one's place among a Tally's sums, the name of one row's part, and its last equation."""
 
-Line = Derivation | str
+WorkingLine = Derivation | str
 
 
 @dataclass
 class Section:
     title: str
-    lines: list[Line]
+    lines: list[WorkingLine]
 
 
 class Explainer:
@@ -63,7 +63,9 @@ class Explainer:
         tracer.replay_update(update)
         return tracer
 
-    def quantity(self, quantity: Quantity, depth: int = 0, chain: bool = False) -> list[Line]:
+    def quantity(
+        self, quantity: Quantity, depth: int = 0, chain: bool = False
+    ) -> list[WorkingLine]:
         value, name = self.state.value(quantity), self.state.notation.name(quantity)
         if isinstance(value, list):
             pre = self.state.network[quantity.units[0]].pre
@@ -105,7 +107,7 @@ class Explainer:
         elif quantity.is_parameter and shown.units != quantity.units:
             plain = (self.state.notation.name(each.plain) for each in (quantity, shown))
             notes.insert(0, "{} is tied to {}.".format(*plain))
-        steps: list[Line] = [*islice(self.deriver.followed(first, depth), MOST_STEPS + 1)]
+        steps: list[WorkingLine] = [*islice(self.deriver.followed(first, depth), MOST_STEPS + 1)]
         if len(steps) > MOST_STEPS:
             steps[-1] = f"Cut short after {MOST_STEPS} steps. Ask for one of these quantities next."
         return [*steps, *notes]
@@ -165,8 +167,8 @@ class Explainer:
             return "This is the value that the last pass used."
         return "The last update did not make this: it is a starting value, or was set or restored."
 
-    def notes(self, quantities: list[Quantity]) -> list[Line]:
-        notes: list[Line] = []
+    def notes(self, quantities: list[Quantity]) -> list[WorkingLine]:
+        notes: list[WorkingLine] = []
         of_update = any(q.symbol in PARAMETERS and q.form != "gradient" for q in quantities)
         of_pass = any(q.phase in ("forward", "backward") for q in quantities)
         if of_pass and self.live.stale:
@@ -183,7 +185,7 @@ class Explainer:
             notes.append("A raised number in brackets is a row's place among those added up.")
         return notes
 
-    def at_unit(self, phase: str, name: str, whole: bool = False) -> list[Line]:
+    def at_unit(self, phase: str, name: str, whole: bool = False) -> list[WorkingLine]:
         """What one phase works out at one unit. Unless `whole`, a large network's is cut short."""
         tracer = self.last_update if phase == "update" else self.last_pass
         unit, learners = tracer.network[name], tracer.learners
@@ -205,7 +207,7 @@ class Explainer:
             nodes = [tracer.updater.norm] if unit is tracer.computing[0] else []
             nodes += [node for parameter in parameters for node in _of_update(parameter)]
         traced = {id(node): node for node in nodes if isinstance(node, Traced) and node.equation}
-        lines: list[Line] = [
+        lines: list[WorkingLine] = [
             self.deriver.step(node)
             for node in traced.values()
             if phase == "update" or node is unit.delta or not in_passing(node)
@@ -240,7 +242,7 @@ class Explainer:
         waiting = set(live.waiting if live.phase == phase else ())
         order = live.computing[::-1] if phase == "backward" else live.computing
         done: list[Unit] = [unit for unit in order if unit not in waiting]
-        lines: list[Line] = []
+        lines: list[WorkingLine] = []
         half = 2 if phase == "update" and len(live.connections) > MOST_IN_FULL else MOST_UNITS // 2
         more = len(done) - 2 * half
         for number, unit in enumerate(done):

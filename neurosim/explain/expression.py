@@ -146,7 +146,7 @@ def value_of(expression: Expression) -> float:
     return expression.value
 
 
-class Builder(Walker[Expression]):
+class ExpressionBuilder(Walker[Expression]):
     """`operand` turns each Traced operand into a name, or into its own expression."""
 
     def __init__(self, operand: Callable[[Traced], Expression], most: int | None) -> None:

@@ -10,7 +10,7 @@ from neurosim.data.spelling import tidy, written_number
 from neurosim.errors import InputError, listed
 from neurosim.explain.notation import Notation
 from neurosim.explain.quantity import PARAMETERS, SWEEP_RESULTS, TOTALS
-from neurosim.marking.calculations import Key
+from neurosim.marking.calculations import QuantityInUpdate
 
 MOST_UPDATES = 1000
 MOST_STUDENTS = 20_000
@@ -18,7 +18,7 @@ _SEPARATOR = re.compile(r"[=≈:\t]|(?<=\S) +(?=[-+−–]?[\d.,])")
 _MEANT_AS_QUANTITY = r"(?i)[\[@]|^new |^change |^d\w+/d|^Δ|^[wb]\d+\W|^(delta|[δysb])_?[ho]\d+$"
 
 
-def read_key(text: str, notation: Notation) -> Key:
+def read_key(text: str, notation: Notation) -> QuantityInUpdate:
     """`w1`, `new w1`, `w1@3` or `new w1@3`."""
     text = tidy(text)
     if text in notation.labels:
@@ -42,15 +42,15 @@ def read_key(text: str, notation: Notation) -> Key:
         raise InputError(f"updates are counted from 1, up to {MOST_UPDATES:,}.")
     if quantity.symbol in PARAMETERS and quantity.form == "old":
         quantity = quantity.plain
-    return Key(quantity, int(update or 1), bool(new))
+    return QuantityInUpdate(quantity, int(update or 1), bool(new))
 
 
 @dataclass
 class AnswerSheet:
-    answers: dict[Key, Decimal] = field(default_factory=dict)
-    lines: dict[Key, int] = field(default_factory=dict)
+    answers: dict[QuantityInUpdate, Decimal] = field(default_factory=dict)
+    lines: dict[QuantityInUpdate, int] = field(default_factory=dict)
     who: dict[str, str] = field(default_factory=dict)
-    unreadable: dict[Key, str] = field(default_factory=dict)
+    unreadable: dict[QuantityInUpdate, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
@@ -80,7 +80,7 @@ def read_lines(text: str, notation: Notation, file: str | None = None) -> Answer
     return sheet
 
 
-def _answer(line: str, notation: Notation) -> tuple[Key, Decimal] | None:
+def _answer(line: str, notation: Notation) -> tuple[QuantityInUpdate, Decimal] | None:
     """None for a heading or a name. In `y = 1/(1 + 0.69) = 0.59`, the last part is the answer."""
     typed = re.split("[=≈]", line)[-1]
     errors = []
@@ -101,9 +101,11 @@ def _answer(line: str, notation: Notation) -> tuple[Key, Decimal] | None:
     return None
 
 
-def read_class(path: Path, notation: Notation) -> tuple[list[Key], Iterator[AnswerSheet]]:
+def read_class(
+    path: Path, notation: Notation
+) -> tuple[list[QuantityInUpdate], Iterator[AnswerSheet]]:
     """A row for each student. Columns that are not named after a quantity say who it is."""
-    from neurosim.data.layout import Hints
+    from neurosim.data.header_finding import Hints
     from neurosim.data.reading import read
 
     table = read(path, Hints(header=True, as_typed=True))
@@ -111,7 +113,7 @@ def read_class(path: Path, notation: Notation) -> tuple[list[Key], Iterator[Answ
         raise InputError(
             f"the limit is {MOST_STUDENTS:,} students. Split the file.", file=str(path)
         )
-    keys: dict[Key, list[str]] = {}
+    keys: dict[QuantityInUpdate, list[str]] = {}
     others = {}
     for column in table.columns:
         try:

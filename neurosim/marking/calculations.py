@@ -23,7 +23,7 @@ from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.training.story import Entry
 
 
-class Key(NamedTuple):
+class QuantityInUpdate(NamedTuple):
     """A quantity in the n-th update or, if `new`, after it on the same row."""
 
     quantity: Quantity
@@ -138,7 +138,7 @@ class Calculation:
     def __init__(
         self,
         entries: list[Entry],
-        keys: Iterable[Key],
+        keys: Iterable[QuantityInUpdate],
         notation: Notation,
         rows: Rows,
         cause: Cause | None = None,
@@ -149,7 +149,7 @@ class Calculation:
         batch = way.settings.get("batch")
         stages = [_regrouped(entry, batch, rows) if batch else [entry] for entry in entries]
         following = reenact(student, student, [entry for stage in stages for entry in stage])
-        found: dict[Key, tuple[Any, int]] = {}
+        found: dict[QuantityInUpdate, tuple[Any, int]] = {}
         keys = list(keys)
         for update, stage in enumerate(stages, start=1):
             for _ in stage:
@@ -173,7 +173,7 @@ class Calculation:
             return place[id(operand)]
 
         self.steps = [(node.equation, list(map(placed, node.operands))) for node in self.nodes]
-        self.places: dict[Key, tuple[int, int]] = {}
+        self.places: dict[QuantityInUpdate, tuple[int, int]] = {}
         """Where each key's number is, and the sign that it is written with."""
         for key, (node, sign) in found.items():
             if isinstance(node, float):
@@ -183,7 +183,7 @@ class Calculation:
         self.exact = [*map(float, self.nodes), *self.constants[::-1]]
         self._rounded: dict[Any, list[float]] = {}
 
-    def value(self, key: Key, values: list[float] | None = None) -> float:
+    def value(self, key: QuantityInUpdate, values: list[float] | None = None) -> float:
         place, sign = self.places[key]
         return sign * (values or self.exact)[place] + 0.0
 
@@ -235,7 +235,7 @@ def applied(equation: Equation, operands: list[Any]) -> float:
     return value if not isinstance(value, complex) and abs(value) < 1e100 else 1e100
 
 
-def usual_keys(notation: Notation, updates: int, learnt_biases: bool) -> list[Key]:
+def usual_keys(notation: Notation, updates: int, learnt_biases: bool) -> list[QuantityInUpdate]:
     """All that a hand-worked update might hold."""
     network, keys = notation.network, []
     uses = (c for c in connections_of(network) if c.parameter.uses and not c.parameter.name)
@@ -253,5 +253,7 @@ def usual_keys(notation: Notation, updates: int, learnt_biases: bool) -> list[Ke
             Quantity(s, (u.name,)) for u in network.units("HO") for s in ("slope", "delta")
         ]
         quantities += [Quantity.at(w, form) for form in ("gradient", "change") for w in weights]
-        keys += [Key(q, n) for q in quantities] + [Key(Quantity.at(w), n, True) for w in weights]
+        keys += [QuantityInUpdate(q, n) for q in quantities] + [
+            QuantityInUpdate(Quantity.at(w), n, True) for w in weights
+        ]
     return keys

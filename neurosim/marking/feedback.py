@@ -12,7 +12,7 @@ from neurosim.explain.derivation import Deriver
 from neurosim.explain.notation import Notation
 from neurosim.files import read_bytes, text_of
 from neurosim.marking.answers import AnswerSheet, read_class, read_lines
-from neurosim.marking.calculations import Calculation, Key
+from neurosim.marking.calculations import Calculation, QuantityInUpdate
 from neurosim.marking.marker import Marked, Marker, limit_for
 from neurosim.marking.rounding import decimals_of
 from neurosim.reports.blocks import Block, Group, Table, Text, Working
@@ -43,7 +43,7 @@ def check(
 ) -> Report:
     """`answers` is a file, or quantities with their values."""
 
-    def marker_for(keys: list[Key], sheet: AnswerSheet, file: str | None) -> Marker:
+    def marker_for(keys: list[QuantityInUpdate], sheet: AnswerSheet, file: str | None) -> Marker:
         updates = max(key.update for key in keys)
         entries = story(updates, limit_for(notation.network)).go_on(updates)
         marker = Marker(entries, keys, notation, rows)
@@ -128,7 +128,9 @@ def _feedback(marker: Marker, marked: Marked) -> Iterator[Block]:
         yield from (Text("The right working:"), *working_of(marker.right, first, notation))
 
 
-def _parting(marker: Marker, calculation: Calculation, first: Key) -> Key | None:
+def _parting(
+    marker: Marker, calculation: Calculation, first: QuantityInUpdate
+) -> QuantityInUpdate | None:
     """The earliest number behind `first` at which `calculation` leaves the right one."""
     behind = set(calculation.ancestors(calculation.places[first][0]))
     for key in sorted(marker.right.places, key=calculation.places.__getitem__):
@@ -139,7 +141,9 @@ def _parting(marker: Marker, calculation: Calculation, first: Key) -> Key | None
     return None if calculation.way.flips else first
 
 
-def working_of(calculation: Calculation, key: Key, notation: Notation) -> Iterator[Block]:
+def working_of(
+    calculation: Calculation, key: QuantityInUpdate, notation: Notation
+) -> Iterator[Block]:
     place = calculation.places[key][0]
     if place < 0 or calculation.nodes[place].equation is None:
         yield Text(f"{key.name(notation)} is simply {number(calculation.value(key))}.")
@@ -152,7 +156,10 @@ def working_of(calculation: Calculation, key: Key, notation: Notation) -> Iterat
 
 
 def _gradebook(
-    marker: Marker, keys: list[Key], sheets: Iterable[AnswerSheet], decimals: int | None
+    marker: Marker,
+    keys: list[QuantityInUpdate],
+    sheets: Iterable[AnswerSheet],
+    decimals: int | None,
 ) -> Report:
     notation, students, tally = marker.notation, [], Counter[str]()
     rows: list[list[Cell]] = []

@@ -10,9 +10,9 @@ from typing import Literal
 from neurosim.data.rows import Rows
 from neurosim.errors import DivergenceError, InputError
 from neurosim.explain.notation import Notation
-from neurosim.marking.calculations import Calculation, Key, usual_keys
+from neurosim.marking.calculations import Calculation, QuantityInUpdate, usual_keys
 from neurosim.marking.mistakes import CAUSES, SLIP
-from neurosim.marking.rounding import Habits, Written, decimals_of, follow, reproduces
+from neurosim.marking.rounding import Habits, WrittenAnswer, decimals_of, follow, reproduces
 from neurosim.maths.decimals import ROUNDABLE
 from neurosim.model.network import UnitGraph
 from neurosim.model.recording import RecordingScheduler
@@ -38,14 +38,14 @@ class Finding:
 
 @dataclass
 class Marked:
-    answers: Mapping[Key, Decimal]
-    verdicts: dict[Key, Verdict]
+    answers: Mapping[QuantityInUpdate, Decimal]
+    verdicts: dict[QuantityInUpdate, Verdict]
     """In the order of working."""
     causes: list[Finding] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
     @property
-    def first_wrong(self) -> Key | None:
+    def first_wrong(self) -> QuantityInUpdate | None:
         return next((key for key, verdict in self.verdicts.items() if verdict == "wrong"), None)
 
 
@@ -53,7 +53,7 @@ class Marker:
     """For any number of sheets on the same updates."""
 
     def __init__(
-        self, entries: list[Entry], keys: Iterable[Key], notation: Notation, rows: Rows
+        self, entries: list[Entry], keys: Iterable[QuantityInUpdate], notation: Notation, rows: Rows
     ) -> None:
         self.entries, self.notation, self.rows = entries, notation, rows
         self.settings = entries[0].update.settings
@@ -66,7 +66,7 @@ class Marker:
         self.keys = list(dict.fromkeys([*keys, *self.usual]))
         self.right = Calculation(entries, self.keys, notation, rows)
 
-    def expected(self, key: Key) -> float:
+    def expected(self, key: QuantityInUpdate) -> float:
         return self.right.value(key, self.right.worked(self.settings.places))
 
     @cached_property
@@ -91,7 +91,9 @@ class Marker:
     def _outcome(self, calculation: Calculation) -> tuple[float, ...]:
         return tuple(float(f"{calculation.value(key):.12g}") for key in self.right.places)
 
-    def mark(self, answers: Mapping[Key, Decimal], decimals: int | None = None) -> Marked:
+    def mark(
+        self, answers: Mapping[QuantityInUpdate, Decimal], decimals: int | None = None
+    ) -> Marked:
         habits = Habits(answers, decimals, self.settings.places)
         if reproduces(self.right, habits):
             return Marked(
@@ -146,18 +148,18 @@ class Marker:
             if partly:
                 marked.remarks.append(f"Up to the first wrong one, {' or '.join(partly)} would.")
 
-    def _miswritten(self, marked: Marked, habits: Habits, first: Written) -> str | None:
+    def _miswritten(self, marked: Marked, habits: Habits, first: WrittenAnswer) -> str | None:
         """Right working, badly written down."""
         wrong = [a for a in habits.written if marked.verdicts[a.key] == "wrong"]
 
-        def after(answer: Written) -> Key:
-            return Key(answer.key.quantity, answer.key.update, new=True)
+        def after(answer: WrittenAnswer) -> QuantityInUpdate:
+            return QuantityInUpdate(answer.key.quantity, answer.key.update, new=True)
 
-        def lacks_new(answer: Written) -> bool:
+        def lacks_new(answer: WrittenAnswer) -> bool:
             known = after(answer) in self.right.places
             return known and abs(self.expected(after(answer)) - answer.value) <= answer.half
 
-        def cut_off(answer: Written) -> bool:
+        def cut_off(answer: WrittenAnswer) -> bool:
             exact = self.expected(answer.key)
             return exact * answer.value > 0 and 0 < abs(exact) - abs(answer.value) < 2 * answer.half
 
@@ -169,7 +171,9 @@ class Marker:
             return f"{name} looks cut off at its last digit. Round to the nearest instead."
         return None
 
-    def _could_give(self, calculation: Calculation, habits: Habits, first: Written | None) -> bool:
+    def _could_give(
+        self, calculation: Calculation, habits: Habits, first: WrittenAnswer | None
+    ) -> bool:
         """A quick test, to spare most calculations the full one."""
         if first is None:
             return True
@@ -180,7 +184,7 @@ class Marker:
         self,
         calculation: Calculation,
         habits: Habits,
-        answers: list[Written],
+        answers: list[WrittenAnswer],
         slipped: Mapping[int, float] | None = None,
     ) -> bool:
         return all(fits for _, fits, *_ in follow(calculation, habits, answers, False, slipped))
@@ -196,14 +200,16 @@ class Marker:
             )
         return Finding(calculation.cause.id, message, calculation)
 
-    def _slip(self, marked: Marked, habits: Habits, first: Written) -> str | None:
+    def _slip(self, marked: Marked, habits: Habits, first: WrittenAnswer) -> str | None:
         """One number gone wrong, on the sheet or just before it, with the rest following."""
         calculation, name = self.right, first.key.name(self.notation)
         place, written = calculation.places[first.key][0], marked.answers[first.key]
         verdicts = list(marked.verdicts.values())
         if verdicts.count("wrong") == 1:
             for how, undone in _slips(first.value, decimals_of(written)):
-                mended = Written(first.key, undone, first.half * (10 if "point" in how else 1))
+                mended = WrittenAnswer(
+                    first.key, undone, first.half * (10 if "point" in how else 1)
+                )
                 others = [a for a in habits.written if marked.verdicts[a.key] == "right"]
                 if all(
                     fits
@@ -234,7 +240,7 @@ class Marker:
     def _tie(self, marked: Marked, habits: Habits) -> str:
         calculations = [finding.calculation or self.right for finding in marked.causes]
 
-        def parted(key: Key) -> int:
+        def parted(key: QuantityInUpdate) -> int:
             values = [calculation.value(key) for calculation in calculations]
             return sum(abs(a - b) > 5 * 10.0**-habits.decimals for a, b in combinations(values, 2))
 

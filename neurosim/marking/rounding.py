@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from statistics import median_low
 
-from neurosim.marking.calculations import Calculation, Key, applied, arguments
+from neurosim.marking.calculations import Calculation, QuantityInUpdate, applied, arguments
 from neurosim.maths.decimals import ROUNDABLE
 
 HAIR = 1e-12
@@ -14,8 +14,8 @@ HAIR = 1e-12
 
 
 @dataclass(frozen=True)
-class Written:
-    key: Key
+class WrittenAnswer:
+    key: QuantityInUpdate
     value: float
     half: float
     """Half a unit of its last digit."""
@@ -29,7 +29,10 @@ class Habits:
     """How one sheet rounds, judged from the numbers on it."""
 
     def __init__(
-        self, answers: Mapping[Key, Decimal], demanded: int | None, stated: Mapping[str, int]
+        self,
+        answers: Mapping[QuantityInUpdate, Decimal],
+        demanded: int | None,
+        stated: Mapping[str, int],
     ) -> None:
         """`stated` is the scenario's own rounding."""
         self.stated = stated
@@ -44,7 +47,7 @@ class Habits:
             name = key.quantity.form or key.quantity.symbol
             self.by_name[name] = max(self.by_name.get(name, 2), decimals_of(n))
         self.written = [
-            Written(key, float(n), self._half(n, demanded)) for key, n in answers.items()
+            WrittenAnswer(key, float(n), self._half(n, demanded)) for key, n in answers.items()
         ]
 
     def _half(self, number: Decimal, demanded: int | None) -> float:
@@ -100,17 +103,17 @@ def reproduces(calculation: Calculation, habits: Habits) -> bool:
 def follow(
     calculation: Calculation,
     habits: Habits,
-    answers: Sequence[Written],
+    answers: Sequence[WrittenAnswer],
     carry: bool,
     slipped: Mapping[int, float] | None = None,
-) -> Iterator[tuple[Written, bool, float, float]]:
+) -> Iterator[tuple[WrittenAnswer, bool, float, float]]:
     """Each answer in the order of working, whether it fits, and the range that would have.
 
     Every number is carried as the range that the student may be holding, rounded or not. With
     `carry`, the working goes on from an answer that does not fit. `slipped` are unwritten numbers
     to go on from likewise.
     """
-    at: dict[int, list[Written]] = {}
+    at: dict[int, list[WrittenAnswer]] = {}
     for answer in answers:
         at.setdefault(calculation.places[answer.key][0], []).append(answer)
     for answer in (answer for place in at if place < 0 for answer in at[place]):

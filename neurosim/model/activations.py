@@ -24,9 +24,9 @@ from neurosim.model.records import (
     POSITIVE,
     Allowed,
     Option,
+    RecordSpec,
     RecordWithOptions,
     Registry,
-    Spec,
 )
 
 
@@ -68,7 +68,7 @@ class Activation(RecordWithOptions):
         chosen = super().with_options(raw)
         return replace(chosen, low=chosen.constants.get("low", self.low))
 
-    def spec(self) -> Spec:
+    def spec(self) -> RecordSpec:
         return {self.name: {"group": self.group}} if self.group else super().spec()
 
 

@@ -10,8 +10,8 @@ from neurosim.errors import InputError, finite, listed, unknown, within
 from neurosim.maths.primitives import Equation
 from neurosim.maths.syntax import outline, symbols
 
-Choice = float | bool | str
-Spec = str | dict[str, dict[str, Choice]]
+OptionValue = float | bool | str
+RecordSpec = str | dict[str, dict[str, OptionValue]]
 """A name, or a name with options: {"sigmoid": {"steepness": 2}}."""
 
 
@@ -41,13 +41,13 @@ FRACTION = Allowed(_fraction, "from 0 to just under 1")
 class Option:
     """A constant that users may choose. An equation gets a word as its place among `words`."""
 
-    default: Choice
+    default: OptionValue
     allowed: Allowed = ANY
     words: tuple[str, ...] = ()
     shown: str = ""
     """Its symbol in the working."""
 
-    def read(self, name: str, raw: object) -> Choice:
+    def read(self, name: str, raw: object) -> OptionValue:
         is_switch = isinstance(self.default, bool)
         if words := ("true", "false") if is_switch else self.words:
             if (word := str(raw).lower()) not in words:
@@ -57,7 +57,7 @@ class Option:
             raise InputError(f"{name} must be {self.allowed.words}.")
         return number
 
-    def number(self, choice: Choice) -> float:
+    def number(self, choice: OptionValue) -> float:
         return float(self.words.index(choice) if isinstance(choice, str) else choice)
 
 
@@ -85,7 +85,7 @@ class Record:
             raise InputError(f"{self.name} has no options. Write just its name.")
         return self
 
-    def spec(self) -> Spec:
+    def spec(self) -> RecordSpec:
         """What `Registry.choose` turns back into this."""
         return self.name
 
@@ -106,7 +106,7 @@ class Record:
 class RecordWithOptions(Record):
     _: KW_ONLY
     options: Mapping[str, Option | float] = field(default_factory=dict)
-    chosen: Mapping[str, Choice] = field(default_factory=dict)
+    chosen: Mapping[str, OptionValue] = field(default_factory=dict)
     """Those that differ from their defaults."""
 
     def option(self, name: str) -> Option:
@@ -128,7 +128,7 @@ class RecordWithOptions(Record):
         differing = (n for n in self.options if n in chosen and chosen[n] != self.option(n).default)
         return replace(self, chosen={name: chosen[name] for name in differing}) if raw else self
 
-    def spec(self) -> Spec:
+    def spec(self) -> RecordSpec:
         return {self.name: dict(self.chosen)} if self.chosen else self.name
 
 

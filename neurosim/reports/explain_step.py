@@ -14,7 +14,7 @@ from neurosim.reports.blocks import Block, Text, Working, grouped
 from neurosim.validation import Schema, validated
 
 
-class Request(Schema):
+class _ExplainKeys(Schema):
     quantity: str | list[str] = "all"
     depth: Annotated[int, Field(ge=0)] = 0
     chain: bool = False
@@ -22,7 +22,7 @@ class Request(Schema):
 
 def prepare(raw: Any, notation: Notation) -> tuple[Callable[[State], Block], list[Quantity | str]]:
     """Check the request now. Return what will answer it, and the quantities and phases it needs."""
-    request = validated(Request, raw if isinstance(raw, dict) else {"quantity": raw or "all"})
+    request = validated(_ExplainKeys, raw if isinstance(raw, dict) else {"quantity": raw or "all"})
     texts = [request.quantity] if isinstance(request.quantity, str) else request.quantity
     wanted: list[Quantity | str] = [
         name if name in (*PHASES, "all") and name not in notation.labels else notation.read(name)

@@ -17,7 +17,7 @@ from neurosim.errors import DivergenceError, InputError, counted, listed
 from neurosim.explain.quantity import Quantity
 from neurosim.files import check_writable, write_whole
 from neurosim.marking import moodle
-from neurosim.marking.calculations import Calculation, Key
+from neurosim.marking.calculations import Calculation, QuantityInUpdate
 from neurosim.marking.feedback import working_of
 from neurosim.marking.marker import Marker
 from neurosim.marking.rounding import Habits, follow
@@ -25,13 +25,13 @@ from neurosim.model.learners import part_biases, share_biases
 from neurosim.model.settings import Settings
 from neurosim.model.structure import parameters_of
 from neurosim.model.unit import Unit
+from neurosim.own_files import EXERCISE
 from neurosim.reports import handout
 from neurosim.reports.blocks import Block, Group, Table, Text, parts
 from neurosim.reports.contents import Cell, Precise
 from neurosim.reports.formats.writers import writer
 from neurosim.reports.tables import state_tables
 from neurosim.scenario.runner import Scenario, Source
-from neurosim.seals import EXERCISE
 from neurosim.simulation import Simulation
 
 MOST_PARAMETERS = 60
@@ -44,10 +44,10 @@ TENTHS = [n / 10 for n in range(-9, 10) if n]
 class Variant:
     keys: dict[str, Any]
     marker: Marker
-    asked: list[Key]
+    asked: list[QuantityInUpdate]
     decimals: int
 
-    def sheet(self, calculation: Calculation) -> dict[Key, Decimal]:
+    def sheet(self, calculation: Calculation) -> dict[QuantityInUpdate, Decimal]:
         return {key: Decimal(f"{calculation.value(key):.{self.decimals}f}") for key in self.asked}
 
     def unnoticed(self) -> str | None:
@@ -76,7 +76,7 @@ class _Maker:
         self.updates = 3 if self.perceptron else 2 if settings.momentum else 1
         self.asked = list(self._asked())
 
-    def _asked(self) -> Iterator[Key]:
+    def _asked(self) -> Iterator[QuantityInUpdate]:
         scheduler = self.sim.trainer.scheduler
         moving = set(scheduler.learners.moving)
         uses = [use for use in scheduler.connections if use.parameter in moving]
@@ -84,16 +84,21 @@ class _Maker:
         for n in range(1, self.updates + 1):
             for unit in scheduler.computing:
                 yield from (
-                    Key(Quantity(s, (unit.name,)), n) for s in ("sy" if self.perceptron else "y")
+                    QuantityInUpdate(Quantity(s, (unit.name,)), n)
+                    for s in ("sy" if self.perceptron else "y")
                 )
             if not self.perceptron:
-                yield Key(Quantity("E"), n)
-                yield from (Key(Quantity("delta", (u.name,)), n) for u in scheduler.computing[::-1])
+                yield QuantityInUpdate(Quantity("E"), n)
+                yield from (
+                    QuantityInUpdate(Quantity("delta", (u.name,)), n)
+                    for u in scheduler.computing[::-1]
+                )
             if not scheduler.settings.needs_targets:
                 yield from (
-                    Key(Quantity("x", (name,), "gradient"), n) for name in self.sim.network.I
+                    QuantityInUpdate(Quantity("x", (name,), "gradient"), n)
+                    for name in self.sim.network.I
                 )
-            yield from (Key(quantity, n, True) for quantity in learnt)
+            yield from (QuantityInUpdate(quantity, n, True) for quantity in learnt)
 
     def _targets(self, random: Random) -> list[float]:
         outputs = self.sim.network.units("O")
@@ -233,7 +238,7 @@ def _questions(variant: Variant) -> Iterator[moodle.Question]:
     marker, half = variant.marker, 0.5 * 10.0**-variant.decimals
     habits = Habits(variant.sheet(marker.right), variant.decimals, marker.settings.places)
 
-    def answer(calculation: Calculation, key: Key, feedback: str) -> moodle.Answer:
+    def answer(calculation: Calculation, key: QuantityInUpdate, feedback: str) -> moodle.Answer:
         """With the tolerance that rounding on the way needs."""
         [alone] = (written for written in habits.written if written.key == key)
         [(_, _, low, high)] = follow(calculation, habits, [alone], False)

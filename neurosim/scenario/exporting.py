@@ -24,7 +24,7 @@ FEW_UPDATES = 20
 
 
 @dataclass
-class _Job:
+class _Export:
     scenario: Scenario
     updates: int | None
     digits: int
@@ -40,14 +40,14 @@ def worked_solution(scenario: Scenario) -> Iterator[Block]:
     return handout.solution(at_first_update(scenario).state, scenario.spec.title)
 
 
-def _document(format: str) -> Callable[[_Job], bytes]:
-    def content(job: _Job) -> bytes:
+def _document(format: str) -> Callable[[_Export], bytes]:
+    def content(job: _Export) -> bytes:
         return "".join(writer(format, job.digits).document(worked_solution(job.scenario))).encode()
 
     return content
 
 
-def _workbook(job: _Job) -> bytes:
+def _workbook(job: _Export) -> bytes:
     from neurosim.reports.formats.workbook import limit_for, workbook
 
     sim, limit = job.scenario.sim, limit_for(job.scenario.sim.network)
@@ -70,8 +70,8 @@ def _workbook(job: _Job) -> bytes:
     return workbook(entries, sim.notation, about)
 
 
-def _picture(format: str) -> Callable[[_Job], bytes]:
-    def content(job: _Job) -> bytes:
+def _picture(format: str) -> Callable[[_Export], bytes]:
+    def content(job: _Export) -> bytes:
         from neurosim.reports.pictures.plot_step import Request, plot
 
         sim = job.scenario.sim
@@ -82,8 +82,8 @@ def _picture(format: str) -> Callable[[_Job], bytes]:
     return content
 
 
-def _graph(format: str) -> Callable[[_Job], bytes]:
-    def content(job: _Job) -> bytes:
+def _graph(format: str) -> Callable[[_Export], bytes]:
+    def content(job: _Export) -> bytes:
         from neurosim.reports.formats import graph_files
 
         return (graph_files.as_dot if format == "dot" else graph_files.as_graphml)(
@@ -110,7 +110,7 @@ def _whole_training(sim: Simulation, story: Story) -> History:
     return history
 
 
-def _page(job: _Job) -> bytes:
+def _page(job: _Export) -> bytes:
     from neurosim.reports.page import MOST_PASSES, Page, check_size
 
     scenario, sim = job.scenario, job.scenario.sim
@@ -161,6 +161,6 @@ def export(
     opened = Scenario(scenario, engine="objects")
     check_writable(path, opened.inputs)
     content = EXPORTS[ending](
-        _Job(opened, updates, opened.spec.digits if digits is None else digits)
+        _Export(opened, updates, opened.spec.digits if digits is None else digits)
     )
     write_whole(path, content, opened.inputs)

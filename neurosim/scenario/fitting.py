@@ -16,7 +16,7 @@ from neurosim.training.evaluation import EngineName, chosen_engine
 from neurosim.validation import validated
 
 if TYPE_CHECKING:
-    from neurosim.scenario.trials import Choice
+    from neurosim.scenario.trials import Winner
 
 BATCH = 32
 FEWEST_TO_TEST = 10
@@ -143,7 +143,7 @@ def _by_trial(
     }
 
 
-def _reasons(choice: "Choice", chose_layers: bool, chose_l2: bool) -> str:
+def _reasons(choice: "Winner", chose_layers: bool, chose_l2: bool) -> str:
     best = choice.best
     sizes = ",".join(map(str, best.candidate.hidden))
     what = [f"hidden units {sizes}" if sizes else "no hidden units"] * chose_layers

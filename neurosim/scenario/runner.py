@@ -23,17 +23,10 @@ from neurosim.reports.tables import data_tables
 from neurosim.scenario.assembling import build, rebuild
 from neurosim.scenario.document import MOST_MEGABYTES, Document
 from neurosim.scenario.lessons import locate
+from neurosim.scenario.rehearsal import Rehearsal, Workplace, usual_steps
 from neurosim.scenario.rescue import rescue, save_beside
 from neurosim.scenario.schema import ScenarioSpec
-from neurosim.scenario.steps import (
-    Place,
-    Rehearsal,
-    Step,
-    distinct,
-    script_of,
-    unrolled,
-    usual_steps,
-)
+from neurosim.scenario.steps import Step, distinct, script_of, unrolled
 from neurosim.simulation import Simulation
 from neurosim.training.evaluation import EngineName
 from neurosim.validation import validated
@@ -77,7 +70,7 @@ class Scenario:
             self.inputs = [*filter(None, [self.path]), *self.sim.data.files]
             """The files that must not be written over."""
             picture = f"{self.path.stem if self.path else 'scenario'}-{{}}{pictures}"
-            place = Place(out, self.inputs, picture, min(self.spec.digits, 4), cluster)
+            place = Workplace(out, self.inputs, picture, min(self.spec.digits, 4), cluster)
             rehearsal = Rehearsal(self.sim, place)
             self.steps = rehearsal.steps(self.spec.steps or usual_steps(self.sim))
         self._steps_done = 0

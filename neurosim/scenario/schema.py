@@ -31,13 +31,13 @@ def _number_or_name(raw: Any, as_number: Callable[[Any], float]) -> float | str:
     return raw if is_name else as_number(raw)
 
 
-Value = Annotated[float, WrapValidator(_number_or_name)]
+NumberOrName = Annotated[float, WrapValidator(_number_or_name)]
 """A number, or the name of a parameter."""
 
 
 class UnitSpec(Schema):
-    pre: Annotated[dict[str, Value] | list[str] | None, BeforeValidator(_senders)] = None
-    bias: Value | None = None
+    pre: Annotated[dict[str, NumberOrName] | list[str] | None, BeforeValidator(_senders)] = None
+    bias: NumberOrName | None = None
     threshold: float | None = None
     activation: Any = None
     gate: str | None = None

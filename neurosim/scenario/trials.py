@@ -67,7 +67,7 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Winner:
     best: Look
     tried: int
 
@@ -118,7 +118,7 @@ class Trials:
         self.work_left = WORK_FOR_NUMBERS if encoding and encoding.regresses else WORK_FOR_CLASSES
         self._trainers: dict[tuple[int, ...], Trainer] = {}
 
-    def choose(self, in_order: Sequence[Candidate]) -> Choice | None:
+    def choose(self, in_order: Sequence[Candidate]) -> Winner | None:
         """Try them while the work allows. None if they all diverge."""
         looks: list[Look] = []
         tried = 0
@@ -141,7 +141,7 @@ class Trials:
         best = min(
             accurate, key=lambda look: look.error * (handicap if look.candidate.hidden else 1)
         )
-        return Choice(best, tried)
+        return Winner(best, tried)
 
     def _sizes(self, hidden: tuple[int, ...]) -> list[int]:
         scheduler = self.lender.scheduler

@@ -17,7 +17,7 @@ from neurosim.training.trainer import Trainer
 from neurosim.validation import validated
 
 SHAPE_KEYS = "hidden", "activation", "folds"
-Builder = Callable[[int, Mapping[str, Any]], tuple[UnitGraph, Dataset]]
+NetworkMaker = Callable[[int, Mapping[str, Any]], tuple[UnitGraph, Dataset]]
 """From a seed and changes of shape to a network whose random weights are not drawn yet."""
 
 
@@ -48,7 +48,7 @@ class Copier:
 
 @dataclass(frozen=True)
 class Origin:
-    build: Builder
+    build: NetworkMaker
     settings: Settings
     init: Init
     init_biases: Init

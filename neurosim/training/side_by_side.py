@@ -10,14 +10,14 @@ from neurosim.engines.machine import Machine
 from neurosim.training.compiled_engine import WORK_AT_A_TIME
 from neurosim.training.origin import Origin
 from neurosim.training.progress import Watch
-from neurosim.training.sweep_results import Run
+from neurosim.training.sweep_results import SweepRun
 from neurosim.training.train_loop import Plan
 from neurosim.training.trainer import Trainer
 
 
 def run_side_by_side(
     trainer: Trainer, plan: Plan, seeds: Sequence[int], origin: Origin, watch: Watch
-) -> list[Run]:
+) -> list[SweepRun]:
     """`trainer` is a fresh one, and only lends its network and rows."""
     rows, lowering = trainer.data.train, Lowering(trainer.scheduler, "networks")
     limits = trainer.evaluator.boundaries, trainer.evaluator.scales
@@ -27,7 +27,7 @@ def run_side_by_side(
     machine.seed(*([first_state(stream, seed) for seed in seeds] for stream in ("rows", "dropout")))
     machine.aim_for(plan.until, count)
 
-    runs = [Run(seed, "count", plan.count) for seed in seeds]
+    runs = [SweepRun(seed, "count", plan.count) for seed in seeds]
     stopped: dict[int, tuple[int, float, np.ndarray]] = {}
     curves, epoch, due = {}, 0, plan.next_record(0)
     most = max(WORK_AT_A_TIME // (len(W) * machine.networks * len(rows)), 1)

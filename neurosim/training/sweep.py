@@ -18,7 +18,7 @@ from neurosim.training.engine_choice import Engine
 from neurosim.training.evaluation import WORTH_COMPILING, EngineName, chosen_engine
 from neurosim.training.origin import SHAPE_KEYS, Origin
 from neurosim.training.progress import Watch, watching
-from neurosim.training.sweep_results import Run, Setting
+from neurosim.training.sweep_results import Setting, SweepRun
 from neurosim.training.train_loop import Plan
 from neurosim.training.trainer import Trainer
 from neurosim.training.workers import spread
@@ -121,7 +121,7 @@ class _Job:
     records: list[Record] = field(default_factory=registered)
     """For a worker in another process, which has only those that are built in."""
 
-    def __call__(self, abandoned: threading.Event | None = None) -> list[Run]:
+    def __call__(self, abandoned: threading.Event | None = None) -> list[SweepRun]:
         for added in self.records:
             register(added)
         trainer = self.origin.trainer(self.seeds[0], self.changes, self.engine)
@@ -130,7 +130,7 @@ class _Job:
             from neurosim.training.side_by_side import run_side_by_side
 
             return run_side_by_side(trainer, self.plan, self.seeds, self.origin, watch)
-        run = Run(self.seeds[0], "diverged")
+        run = SweepRun(self.seeds[0], "diverged")
 
         def record(engine: Engine) -> None:
             count = trainer.epoch if self.plan.epochs else trainer.scheduler.updates
@@ -141,6 +141,6 @@ class _Job:
             for name in [*trainer.data.sets, *["folds"] * bool(trainer.folds)]:
                 run.score(name, trainer.score(name))
         except DivergenceError:
-            return [Run(run.seed, "diverged", curve=run.curve)]
+            return [SweepRun(run.seed, "diverged", curve=run.curve)]
         run.end(ended.stop, ended.done)
         return [run]

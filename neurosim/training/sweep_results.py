@@ -10,7 +10,7 @@ from neurosim.training.train_loop import Plan
 
 
 @dataclass
-class Run:
+class SweepRun:
     seed: int
     stop: str
     """count, until, patience or diverged."""
@@ -34,7 +34,7 @@ class Setting:
     plan: Plan
     side_by_side: bool
     work: float
-    runs: list[Run] = field(default_factory=list)
+    runs: list[SweepRun] = field(default_factory=list)
 
     def result(self, name: str) -> float | None:
         """The share `converged` or `diverged`, or the median of `epochs` or of a score."""

@@ -94,10 +94,10 @@ def train(
         shown = watch or stack.enter_context(
             watching(plan.count, "epoch" if plan.epochs else "update")
         )
-        run = stack.enter_context(_Run(trainer, plan, rows, shown, last_update))
+        run = stack.enter_context(_Training(trainer, plan, rows, shown, last_update))
         for fold in trainer.folds:
             fold.evaluator.use_engine_of(trainer.evaluator)
-        folds = [stack.enter_context(_Run(fold, plan, rows, shown)) for fold in trainer.folds]
+        folds = [stack.enter_context(_Training(fold, plan, rows, shown)) for fold in trainer.folds]
         while not run.over:
             run.go_to(plan.next_record(run.outcome.done))
             # The folds keep step, so that what is recorded of them is of this same moment.
@@ -114,7 +114,7 @@ def train(
     return run.outcome
 
 
-class _Run:
+class _Training:
     def __init__(
         self, trainer: Trainer, plan: Plan, rows: int, watch: Watch, last_update: int | None = None
     ) -> None:

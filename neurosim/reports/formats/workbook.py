@@ -10,9 +10,9 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from neurosim.errors import InputError
 from neurosim.explain.derivation import in_passing
 from neurosim.explain.expression import (
-    Builder,
     Constant,
     Expression,
+    ExpressionBuilder,
     Named,
     Operation,
     negated,
@@ -152,7 +152,7 @@ class _Formulas(Printer):
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
         self.cells: dict[int, str] = {}
-        self._builder = Builder(self._operand, most=None)
+        self._builder = ExpressionBuilder(self._operand, most=None)
 
     def sign(self, node: Traced) -> int:
         return self.notation.sign(node.quantity)

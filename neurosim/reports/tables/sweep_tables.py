@@ -9,7 +9,7 @@ from neurosim.explain.values import State
 from neurosim.reports.blocks import Block, Group, Table
 from neurosim.reports.contents import Cell
 from neurosim.training.sweep import Sweep
-from neurosim.training.sweep_results import Run, Setting
+from neurosim.training.sweep_results import Setting, SweepRun
 
 CURVE_ROWS = 10
 
@@ -68,7 +68,7 @@ def results(state: State, sweep: Sweep) -> Block:
     return Group([summary, curves(state, sweep)])
 
 
-def _along(run: Run, counts: list[int], column: int) -> list[Any]:
+def _along(run: SweepRun, counts: list[int], column: int) -> list[Any]:
     """A run that has stopped keeps its last value, and one that diverged has none."""
     points, last = run.curve, max(run.curve, default=0)
     after = points[last][column] if run.stop in ("until", "patience") else None

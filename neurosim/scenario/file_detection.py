@@ -40,8 +40,8 @@ def _which_are_ours(top: dict[str, str]) -> list[bool]:
     # These load most of the package, which a file with no network should not cost.
     from neurosim.data.spec import DataSpec
     from neurosim.model.settings import Settings
+    from neurosim.scenario.rehearsal import Rehearsal
     from neurosim.scenario.schema import NetworkSpec, ScenarioSpec
-    from neurosim.scenario.steps import Rehearsal
 
     ours = [bool(_meant(key, ScenarioSpec.model_fields)) for key in top]
     names = NetworkSpec.model_fields, DataSpec.model_fields, vars(Settings()), Rehearsal.NAMES
