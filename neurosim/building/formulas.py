@@ -123,6 +123,8 @@ class _Gates(Walker[GateInput]):
             raise unknown("function", word, [*activations, "sqrt", *GATES])
         operands = [self.walk(argument, scope) for argument in node.args]
         if word in GATES:
+            if len(operands) < GATES[word].fewest:
+                raise InputError(f"{word} takes {GATES[word].fewest} or more terms. Add one.")
             return self.unit(word, operands)
         if len(operands) != 1:
             raise InputError(f"{word} takes one term, and has {counted(len(operands), 'term')}.")

@@ -75,7 +75,7 @@ class _Student(Tracer):
         parameter.value = self._kept(given(value, parameter))
 
     def present(self, row: Pass, x: Sequence[float]) -> None:
-        fresh = zip([*x, *(row.d or ())], [*self.inputs[: len(x)], *self.outputs], strict=True)
+        fresh = zip([*x, *(row.d or ())], [*self.inputs[: len(x)], *self.outputs], strict=False)
         nodes = [self._kept(Traced.of(v, "d" if u.set == "O" else "x", u)) for v, u in fresh]
         self.start_forward(nodes[: len(x)], nodes[len(x) :] or None, dropped=row.dropped)
 
