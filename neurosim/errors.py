@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
@@ -134,8 +135,6 @@ _ELSEWHERE = {
 
 def unknown(kind: str, name: object, known: Iterable[str], *at: Key) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
-    from difflib import get_close_matches
-
     name, known = str(name)[:200], list(islice(known, 20_000))
     spellings = {candidate.casefold(): candidate for candidate in known}
     spellings |= {other: ours for ours in known for other in _ELSEWHERE.get(ours, ())}

@@ -7,6 +7,7 @@ files need none, since any program that edits one also changes the marks of what
 import hashlib
 import io
 import re
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -68,8 +69,6 @@ def is_ours(path: Path, kind: str, new: bytes | None = None) -> bool:
 
 def _is_our_workbook(content: bytes) -> bool:
     """XlsxWriter gives the version of Excel 2007, which any later program that saves it changes."""
-    import zipfile
-
     marks = {"docProps/app.xml": b"<AppVersion>12.0000<", "xl/sharedStrings.xml": b"a yellow cell"}
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as book:

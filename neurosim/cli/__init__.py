@@ -1,6 +1,7 @@
 """The `neurosim` command."""
 
 import gc
+import os
 import signal
 import sys
 
@@ -11,6 +12,8 @@ def main() -> None:
     # Imports and networks make many objects and no garbage. Searching them for some, as they are
     # made and again at exit, would be a fifth of a short run.
     gc.set_threshold(1_000_000)
+    # Otherwise pydantic reads every installed package's metadata, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     stopper = Stopper()
     try:
         for number in STOPS:

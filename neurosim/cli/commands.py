@@ -1,15 +1,15 @@
-"""The commands."""
+"""The group of commands, and those for running lessons."""
 
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 
 import click
 
 from neurosim import __version__
-from neurosim.cli import data_commands, teaching_commands, working_commands
 from neurosim.cli.output import (
     CUT_SHORT,
     engine_option,
@@ -28,8 +28,33 @@ from neurosim.scenario.document import Document
 from neurosim.scenario.runner import Scenario
 from neurosim.training.evaluation import EngineName
 
+_MODULES = {
+    "train": "data_commands",
+    "predict": "data_commands",
+    "explain": "working_commands",
+    "step": "working_commands",
+    "export": "working_commands",
+    "check": "teaching_commands",
+    "exercise": "teaching_commands",
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+
+class _LazyGroup(click.Group):
+    """Loads a command's module only when it is asked for, so that `run` starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *_MODULES})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For an unknown name all are loaded, since click suggests the nearest that it has.
+        for name in (
+            _MODULES.keys() & {cmd_name} if cmd_name in self.list_commands(ctx) else _MODULES
+        ):
+            self.add_command(getattr(import_module(f"neurosim.cli.{_MODULES[name]}"), name))
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="neurosim", message="%(prog)s %(version)s")
 def cli() -> None:
     """Neural networks, unit by unit. Start with `neurosim run mazur`."""
@@ -115,18 +140,6 @@ def new(name: str, file: Path | None) -> None:
             write_whole(copy, source.read_bytes())
     write_whole(file, text)
     click.echo(f"Wrote {file}. Run it with `neurosim run {file}`.")
-
-
-for command in (
-    data_commands.train,
-    data_commands.predict,
-    working_commands.explain,
-    working_commands.step,
-    working_commands.export,
-    teaching_commands.check,
-    teaching_commands.exercise,
-):
-    cli.add_command(command)
 
 
 def start() -> None:

@@ -3,7 +3,7 @@
 import click
 
 from neurosim.cli.output import Command
-from neurosim.data.dates import ORDERS
+from neurosim.data.spec import ORDERS
 
 
 def reading_options(command: Command) -> Command:

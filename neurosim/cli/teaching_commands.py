@@ -8,6 +8,7 @@ import click
 
 from neurosim.cli.output import format_options, write
 from neurosim.errors import counted
+from neurosim.scenario import exercises
 from neurosim.scenario.runner import Scenario
 
 
@@ -40,8 +41,6 @@ def check(
 @click.option("--out", type=click.Path(path_type=Path), default=".", help="Folder to write in.")
 def exercise(scenario: str, count: int, decimals: int, seed: int | None, out: Path) -> None:
     """Make exercises in the shape of a scenario: questions, worked keys and Moodle XML."""
-    from neurosim.scenario import exercises
-
     paths = exercises.exercise(scenario, count, out, decimals, seed)
     click.echo(f"Wrote {counted(len(paths), 'file')}. Those of the first variant, and for Moodle:")
     click.echo("\n".join(f"  {path}" for path in [*paths[:5], paths[-1]]))

@@ -5,7 +5,11 @@ from pathlib import Path
 import click
 
 from neurosim.cli.output import format_options, write
+from neurosim.cli.stepping import Stepper
 from neurosim.reports.conventions import conventions
+from neurosim.reports.explain_step import prepare
+from neurosim.scenario import exporting
+from neurosim.scenario.exporting import at_first_update, worked_solution
 from neurosim.scenario.runner import Scenario
 
 
@@ -24,9 +28,6 @@ def explain(
     digits: int | None,
 ) -> None:
     """Show the working of a scenario's first update, or of one QUANTITY in it."""
-    from neurosim.reports.explain_step import prepare
-    from neurosim.scenario.exporting import at_first_update, worked_solution
-
     opened = Scenario(scenario, engine="objects")
     if quantity or depth or chain:
         state = at_first_update(opened).state
@@ -43,8 +44,6 @@ def explain(
 @click.option("--digits", type=click.IntRange(0, 17), help="Decimals shown.")
 def step(scenario: str, quiz: bool, digits: int | None) -> None:
     """Go through a scenario at a prompt, one unit at a time."""
-    from neurosim.cli.stepping import Stepper
-
     opened = Scenario(scenario, engine="objects")
     Stepper(opened, opened.spec.digits if digits is None else digits, quiz).run()
 
@@ -60,7 +59,5 @@ def export(scenario: str, file: Path, updates: int | None, digits: int | None) -
     A live workbook (.xlsx), a page to step through (.html), a worked solution (.tex, .md), a
     picture (.svg, .png, .pdf), or the graph (.dot, .graphml).
     """
-    from neurosim.scenario import exporting
-
     exporting.export(scenario, file, updates, digits)
     click.echo(f"Wrote {file}.")

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from neurosim.data import dates
-from neurosim.data.dates import ORDERS, Order
+from neurosim.data.spec import ORDERS, Order
 
 Days = NDArray[np.float64]
 """NaN where a text is no date."""

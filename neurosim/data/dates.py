@@ -3,10 +3,8 @@
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Literal
 
-Order = Literal["day_first", "month_first", "year_first"]
-ORDERS: tuple[Order, ...] = "day_first", "month_first", "year_first"
+from neurosim.data.spec import ORDERS
 
 EPOCH = datetime(1970, 1, 1)
 FIRST_SHORT_YEAR = 1940

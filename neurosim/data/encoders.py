@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 
 from neurosim.data import spelling
 from neurosim.data.classes import classes_of
-from neurosim.data.dates import Order
 from neurosim.data.sheet import Column, Flags, Floats, Whole
+from neurosim.data.spec import Order
 from neurosim.errors import InputError, listed
 from neurosim.validation import Schema
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from neurosim.data import dates, spelling
-from neurosim.data.dates import Order
+from neurosim.data.spec import Order
 from neurosim.errors import counted
 
 SAMPLE = 200

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from neurosim.data import date_columns, dates, spelling
-from neurosim.data.dates import Order
+from neurosim.data.spec import Order
 from neurosim.data.spelling import Mark
 from neurosim.errors import InputError, listed, unknown
 

@@ -4,10 +4,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from neurosim.data.dates import Order
 from neurosim.errors import InputError
 from neurosim.validation import Schema
 
+Order = Literal["day_first", "month_first", "year_first"]
+"""Of the parts of a date."""
+ORDERS: tuple[Order, ...] = "day_first", "month_first", "year_first"
 Names = Annotated[
     list[str], BeforeValidator(lambda raw: [raw] if isinstance(raw, str | int) else raw)
 ]

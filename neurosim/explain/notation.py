@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from difflib import get_close_matches
 from typing import Any
 
 from neurosim.errors import InputError, listed, unknown, within
@@ -277,8 +278,6 @@ class Notation:
 
     def _unknown(self, text: str) -> InputError:
         """Suggest the nearest name that is valid, taking y_h1 and y(h1) for y[h1]."""
-        from difflib import get_close_matches
-
         words = re.findall(r"[^\W_]+", text)
         units = ",".join(word for word in words[len(words) > 1 :] if word in self.network)
         if len(words) > 1 and units and text.startswith(("dW", "db")):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
+from neurosim.data.header_finding import Hints
 from neurosim.data.spelling import tidy, written_number
 from neurosim.errors import InputError, listed
 from neurosim.explain.notation import Notation
@@ -105,7 +106,6 @@ def read_class(
     path: Path, notation: Notation
 ) -> tuple[list[QuantityInUpdate], Iterator[AnswerSheet]]:
     """A row for each student. Columns that are not named after a quantity say who it is."""
-    from neurosim.data.header_finding import Hints
     from neurosim.data.reading import read
 
     table = read(path, Hints(header=True, as_typed=True))

@@ -1,6 +1,7 @@
 """The `show` step: from what was asked for to the table that answers it."""
 
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from neurosim.errors import InputError, unknown, within
@@ -59,8 +60,6 @@ def _quantity(name: str, notation: Notation) -> Quantity:
     try:
         return notation.read(name)
     except InputError:
-        from difflib import get_close_matches
-
         if get_close_matches(name.lower(), TABLES, cutoff=0.7):
             raise unknown("table", name, TABLES) from None
         raise

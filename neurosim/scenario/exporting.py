@@ -12,6 +12,7 @@ from neurosim.files import check_writable, write_whole
 from neurosim.reports import handout
 from neurosim.reports.blocks import PICTURE_ENDINGS, Block, Text
 from neurosim.reports.conventions import conventions
+from neurosim.reports.formats import graph_files
 from neurosim.reports.formats.writers import writer
 from neurosim.scenario.runner import Scenario, Source
 from neurosim.scenario.steps import distinct
@@ -84,8 +85,6 @@ def _picture(format: str) -> Callable[[_Export], bytes]:
 
 def _graph(format: str) -> Callable[[_Export], bytes]:
     def content(job: _Export) -> bytes:
-        from neurosim.reports.formats import graph_files
-
         return (graph_files.as_dot if format == "dot" else graph_files.as_graphml)(
             job.scenario.sim.network
         )
