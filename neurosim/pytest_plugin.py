@@ -41,7 +41,7 @@ if hasattr(pytest, "version_tuple"):
 
 else:
 
-    def pytest_collect_file(path: Any, parent: pytest.Collector) -> ScenarioFile | None:  # type: ignore[misc]
+    def pytest_collect_file(path: Path, parent: pytest.Collector) -> ScenarioFile | None:  # type: ignore[misc]
         return _collect(Path(path), parent, fspath=path)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 from neurosim.building import model_file
 from neurosim.building.network import Network
@@ -62,7 +62,7 @@ class Simulation:
     (2.0, 0.9)
     """
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         if name in LEARNING_KEYS:
             raise InputError(f"change a learning key with sim.set({name}={value!r}).")
         super().__setattr__(name, value)
@@ -70,16 +70,16 @@ class Simulation:
     def __init__(
         self,
         network: Network,
-        data: Any = None,
+        data: object = None,
         *,
         seed: int | None = None,
         engine: EngineName = "auto",
-        init: Any = None,
-        init_biases: Any = None,
+        init: object = None,
+        init_biases: object = None,
         labels: Mapping[str, str] | None = None,
         notation: Mapping[str, str] | None = None,
         builder: NetworkMaker | None = None,
-        **learning: Any,
+        **learning: object,
     ) -> None:
         """`builder` is a scenario's way to make the network again in another shape."""
         self.network, self.seed = network, seed or 0
@@ -171,7 +171,7 @@ class Simulation:
     def __getitem__(self, name: str) -> Value:
         return self.state.value(self.notation.read(name))
 
-    def __setitem__(self, name: str, value: Any) -> None:
+    def __setitem__(self, name: str, value: object) -> None:
         self.set({name: value})
 
     def __repr__(self) -> str:
@@ -200,7 +200,7 @@ class Simulation:
         self._journal.depart_from_script()
 
     def checked_forward(
-        self, row: int | None, x: Any, d: Any, dropped: Any, settings: Settings
+        self, row: int | None, x: object, d: object, dropped: object, settings: Settings
     ) -> moves.Forward:
         if dropped is not None:
             with within("dropped"):
@@ -217,7 +217,7 @@ class Simulation:
         return moves.Forward(given, dropped)
 
     def forward(
-        self, row: int | None = None, *, x: Any = None, d: Any = None, dropped: Any = None
+        self, row: int | None = None, *, x: object = None, d: object = None, dropped: object = None
     ) -> None:
         """Present the next row, the row with this number (from 1), or inputs x and targets d.
 
@@ -240,7 +240,7 @@ class Simulation:
         assert self.trainer.visited is not None
         return self.trainer.visited
 
-    def train(self, epochs: int | None = None, **plan: Any) -> Text:
+    def train(self, epochs: int | None = None, **plan: object) -> Text:
         """Takes `epochs` or `updates`, and `until`, `patience`, `record` and `every`."""
         checked = validated(train_loop.Plan, {"epochs": epochs, **plan})
         self._journal.depart_from_script()
@@ -259,7 +259,7 @@ class Simulation:
         return run_tables.outcome(self.state, plan, ended)
 
     def planned_sweep(
-        self, keys: Any, settings: Settings | None = None
+        self, keys: object, settings: Settings | None = None
     ) -> tuple[Sweep, list[Quantity]]:
         """A sweep that has been checked but not run, and what its curves record."""
         settings = settings or self.settings
@@ -277,14 +277,14 @@ class Simulation:
         with within("record"):
             return sweep, self.notation.read_all(sweep.keys.record or []) or [Quantity("epoch.E")]
 
-    def sweep(self, cluster: str | None = None, **keys: Any) -> Block:
+    def sweep(self, cluster: str | None = None, **keys: object) -> Block:
         """Takes `vary`, `seeds` and the keys of `train`. `cluster` is a Dask address."""
         sweep, recorded = self.planned_sweep(keys)
         sweep.run(partial(observe, recorded), cluster)
         self.history.add_sweep(sweep)
         return sweep_tables.results(self.state, sweep)
 
-    def set(self, values: Mapping[str, Any] | None = None, **learning: Any) -> None:
+    def set(self, values: Mapping[str, object] | None = None, **learning: object) -> None:
         """Change weights, biases and learning keys: `set({"W[i1,h1]": 0.2}, rate=0.1)`."""
         self._by_hand(read_changes({**(values or {}), **learning}, self.notation, self.settings))
 
@@ -299,12 +299,12 @@ class Simulation:
     def say(self, text: str) -> Text:
         return Text(text, "say")
 
-    def show(self, *what: Any, **named: Any) -> Block:
+    def show(self, *what: object, **named: object) -> Block:
         """`show("units")`, `show("y[h1], E")`, `show(weights=["h1"])`."""
         view, _ = show_step.prepare([*what, *[named] * bool(named)], self.notation)
         return view(self.history)
 
-    def explain(self, quantity: Any = "all", depth: int = 0, chain: bool = False) -> Block:
+    def explain(self, quantity: object = "all", depth: int = 0, chain: bool = False) -> Block:
         """The working of quantities, or of `forward`, `backward`, `update` or `all`."""
         from neurosim.reports import explain_step
 
@@ -313,7 +313,7 @@ class Simulation:
         return answer(self.state)
 
     def plot(
-        self, kind: str = "network", file: str | Path | None = None, **options: Any
+        self, kind: str = "network", file: str | Path | None = None, **options: object
     ) -> Picture:
         """A picture that shows itself in a notebook, and is written to `file` if that is given."""
         from neurosim.reports.pictures import plot_step
@@ -343,7 +343,7 @@ class Simulation:
 
     def check(
         self,
-        answers: Mapping[str, Any] | str | Path,
+        answers: Mapping[str, object] | str | Path,
         decimals: int | None = None,
         from_now: bool = False,
     ) -> "Report":
@@ -353,7 +353,7 @@ class Simulation:
         story = partial(self.story, from_now=from_now)
         return feedback.check(answers, story, self.notation, self.data.train, decimals)
 
-    def predict(self, source: Any, **hints: Any) -> Table:
+    def predict(self, source: object, **hints: object) -> Table:
         """A row for each row of a file, data frame or array. `hints`: as `predict`'s options."""
         return data_tables.predicted(self.state, source, **hints)
 
@@ -364,7 +364,7 @@ class Simulation:
         write_whole(Path(path), content, self.data.files, MODEL)
         return Text(f"Saved the model to {path}.")
 
-    def expect(self, values: Mapping[str, Any]) -> Table:
+    def expect(self, values: Mapping[str, object]) -> Table:
         """Raises ExpectationError unless each quantity has its value."""
         expected = [Expectation.read(name, raw, self.notation) for name, raw in values.items()]
         return run_tables.expectations(self.state, expected)

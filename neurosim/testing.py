@@ -14,6 +14,7 @@ from neurosim.explain.quantity import Quantity
 from neurosim.marking.calculations import QuantityInUpdate
 from neurosim.marking.marker import Marked, Marker, limit_for
 from neurosim.marking.mistakes import SLIP
+from neurosim.model.activations import ActivationSpec
 from neurosim.model.structure import connections_of
 from neurosim.reports.numbers import number
 from neurosim.simulation import Simulation
@@ -25,10 +26,10 @@ NOISE = 1e-6
 
 
 def check_backprop(
-    function: Callable[..., Any],
+    function: Callable[..., object],
     returns: Literal["weights", "gradients"] = "weights",
-    activation: Any = "sigmoid",
-    output_activation: Any = "sigmoid",
+    activation: ActivationSpec = "sigmoid",
+    output_activation: ActivationSpec = "sigmoid",
     shapes: tuple[tuple[int, ...], ...] = SHAPES,
     seed: int = 0,
     **learning: Any,

@@ -24,7 +24,7 @@ class Schema(BaseModel):
     model_config = _CONFIG | ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
-def validated(schema: type[T], raw: Any) -> T:
+def validated(schema: type[T], raw: object) -> T:
     """`raw` as a `schema`: a Schema, a dataclass or a plain type."""
     try:
         result: T = _adapter(schema).validate_python((raw,))[0]  # type: ignore[arg-type]
@@ -53,7 +53,7 @@ _WANTED = {
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
-def _explained(problems: "list[ErrorDetails]", schema: Any, raw: Any) -> NeurosimError:
+def _explained(problems: "list[ErrorDetails]", schema: object, raw: object) -> NeurosimError:
     # A misspelt key also goes missing, so it is reported first. Among the branches of a union,
     # the one that got furthest is the one that was meant.
     paths = [_path(problem["loc"][1:], raw) for problem in problems]
@@ -89,7 +89,7 @@ def _explained(problems: "list[ErrorDetails]", schema: Any, raw: Any) -> Neurosi
 _STRAY = ("extra_forbidden", "unexpected_keyword_argument")
 
 
-def _stray(schema: Any, path: tuple[Key, ...]) -> InputError:
+def _stray(schema: object, path: tuple[Key, ...]) -> InputError:
     allowed = _keys(schema, path[:-1])
     for key in allowed:
         if path[-1] in _keys(schema, (*path[:-1], key)):
@@ -120,9 +120,9 @@ def _path(location: tuple[Key, ...], raw: Any) -> tuple[Key, ...]:
     return tuple(path)
 
 
-def _keys(schema: Any, path: tuple[Key, ...]) -> list[str]:
+def _keys(schema: object, path: tuple[Key, ...]) -> list[str]:
     """The keys that `schema` allows in the mapping at `path`."""
-    types: dict[str, Any]
+    types: dict[str, object]
     if isinstance(schema, type) and issubclass(schema, BaseModel):
         types = {key: field.annotation for key, field in schema.model_fields.items()}
     elif is_dataclass(schema):

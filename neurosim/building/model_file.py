@@ -72,7 +72,7 @@ def as_json(network: Network, settings: Settings, encoding: "Encoding | None") -
         head["version"] = 2
     units = []
     for unit in network:
-        saved: dict[str, Any] = {"name": unit.name, "set": unit.set}
+        saved: dict[str, object] = {"name": unit.name, "set": unit.set}
         if unit.set != "I":
             saved |= keys_of(unit) | ({"part_of": unit.part_of} if unit.part_of else {})
         units.append(json.dumps(saved, ensure_ascii=False))

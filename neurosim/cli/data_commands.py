@@ -28,7 +28,7 @@ def _sizes(_: object, __: object, text: str | None) -> list[int] | None:
         raise click.BadParameter("give sizes such as 8, or 32,16, or 0 for none.") from None
 
 
-def _encodings(_: object, __: object, given: tuple[str, ...]) -> Any:
+def _encodings(_: object, __: object, given: tuple[str, ...]) -> str | dict[str, object] | None:
     if len(given) == 1 and "=" not in given[0]:
         return given[0]
     pairs = (each.rpartition("=") for each in given)
@@ -127,6 +127,6 @@ def _as_yaml(content: dict[str, Any], data: str, scenario: Path) -> bytes:
 @click.argument("data")
 @reading_options
 @format_options
-def predict(model: str, data: str, format: str, digits: int | None, **hints: Any) -> None:
+def predict(model: str, data: str, format: str, digits: int | None, **hints: object) -> None:
     """Answer for each row of DATA with a saved MODEL, in the original labels and units."""
     write([load({"network": {"file": model}}).predict(data, **hints)], format, digits)

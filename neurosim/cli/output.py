@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import TypeVar, get_args
 
 import click
 
@@ -16,7 +16,7 @@ from neurosim.reports.blocks import Block, Picture, Text
 from neurosim.reports.formats.writers import WRITERS, writer
 from neurosim.training.evaluation import EngineName
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Command = TypeVar("Command", bound=Callable[..., object])
 
 
 def format_options(command: Command) -> Command:
@@ -41,7 +41,7 @@ class Outlet:
         self._stream, self.essential = stream, essential
         self.failure: OSError | None = None
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:

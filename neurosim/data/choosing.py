@@ -30,7 +30,7 @@ class Chooser:
             self.targets = [] if spec.autoencoder else self._columns(asked) or [self._last()]
         if spec.autoencoder:
             self.ignored += self._columns(sheet.targets)
-        self.encode: dict[Column, Any] = {}
+        self.encode: dict[Column, str | list[str]] = {}
         for name, how in spec.encode.items() if isinstance(spec.encode, dict) else ():
             with within("encode", name):
                 self.encode[sheet.column(name)] = _checked(how)
@@ -208,7 +208,7 @@ class Chooser:
                 )
 
     def _input_encoder(self, column: Column, training: Whole) -> Scaled | Labelled:
-        how: Any = self.encode.get(column)
+        how = self.encode.get(column)
         if how is None:
             usual = self.spec.encode if isinstance(self.spec.encode, str) else "standard"
             how = usual if column.numeric or column.dated else "one_of_k"
@@ -243,10 +243,10 @@ def _is_free_text(column: Column, few: int) -> bool:
     return len(labels) > min(MOST_LABELS, max(rows / 2, few)) or len(labels) == rows > 10
 
 
-def _checked(how: Any) -> str | list[str]:
+def _checked(how: object) -> str | list[str]:
     """An encoding's name, or a thermometer's labels."""
     if isinstance(how, dict) and list(how) == ["thermometer"]:
-        return [str(label) for label in validated(list[Any], how["thermometer"])]
+        return [str(label) for label in validated(list[object], how["thermometer"])]
     if how == "thermometer" or not isinstance(how, str):
         raise InputError("write one_of_k, standard, minmax, raw or {thermometer: [small, large]}.")
     if how not in (*SCALINGS, "one_of_k"):

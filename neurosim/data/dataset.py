@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from neurosim.data.rows import Rows, RowSpec
 from neurosim.data.spec import DataSpec
@@ -30,7 +30,7 @@ class Dataset:
     """What it was prepared from, with the files already read."""
     fitted_here: bool = False
 
-    def respecified(self, changes: Mapping[str, Any]) -> DataSpec:
+    def respecified(self, changes: Mapping[str, object]) -> DataSpec:
         """The same source, to be split afresh, perhaps into another number of folds."""
         if self.spec is None:
             raise InputError("folds needs data from a file.", "folds")

@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -108,7 +108,7 @@ class Labelled(Schema):
         return [f"{self.column}{sign}{label}" for label in self.labels[self.kind == "binary" :]]
 
     @property
-    def values(self) -> list[Any]:
+    def values(self) -> list[str | float]:
         if self.type == "number":
             return [float(label) if set(label) & set(".e") else int(label) for label in self.labels]
         return [label == "True" if self.type == "boolean" else label for label in self.labels]

@@ -1,12 +1,12 @@
 """How a table's columns map to a network's inputs and outputs."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from neurosim.data.encoders import Encoder, Labelled, Scaled, spans
-from neurosim.data.sheet import Column, Floats, Sheet, check_cells
+from neurosim.data.sheet import Column, Floats, Sheet, Whole, check_cells
 from neurosim.data.spelling import Mark
 from neurosim.errors import InputError, counted, listed
 from neurosim.validation import Schema
@@ -58,7 +58,7 @@ class Encoding(Schema):
             names[name] = None
         return list(names)[: len(inputs)], list(names)[len(inputs) :]
 
-    def fitted(self, inputs: list[Floats], targets: list[Floats], rows: Any) -> Self:
+    def fitted(self, inputs: list[Floats], targets: list[Floats], rows: Whole) -> Self:
         """With scaling and stand-in values from these rows alone."""
         update = {
             key: [e.fitted(column[rows]) for e, column in zip(encoders, values, strict=True)]
@@ -149,7 +149,9 @@ class Encoding(Schema):
         return not any(e.unlike_any_learnt(read).any() for e, read in values)
 
 
-def encode(encoders: Sequence[Scaled | Labelled], values: list[Floats], rows: Any) -> Floats:
+def encode(
+    encoders: Sequence[Scaled | Labelled], values: list[Floats], rows: Whole | slice
+) -> Floats:
     """A row of unit values for each of `rows`."""
     places, values = spans(encoders), [column[rows] for column in values]
     count, width = len(values[0]), places[-1].stop

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from neurosim.data.dataset import Dataset
 from neurosim.data.rows import ArrayRows, Rows
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def dataset_for(
     network: UnitGraph,
-    raw: Any,
+    raw: object,
     seed: int,
     folder: Path = Path(),
     encoding: "Encoding | None" = None,

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neurosim.data import dates
 from neurosim.data.encoders import Scaled, spans
@@ -53,16 +54,18 @@ def new_rows(
     return ArrayRows(x, None, range(1, len(x) + 1)), sheet.notes
 
 
-def answers(encoding: Encoding, outputs: Any, word: str = "prediction") -> dict[str, list[Any]]:
+def answers(
+    encoding: Encoding, outputs: ArrayLike, word: str = "prediction"
+) -> dict[str, list[Any]]:
     """Columns of labels, with their confidence, or of numbers in the targets' own units."""
-    outputs, columns = np.asarray(outputs), {}
+    y, columns = np.asarray(outputs), {}
     for encoder, place in zip(encoding.targets, spans(encoding.targets), strict=True):
         of = f" {encoder.column}" if len(encoding.targets) > 1 else ""
         if isinstance(encoder, Scaled):
-            values = encoder.decode(outputs[:, place]).tolist()
+            values = encoder.decode(y[:, place]).tolist()
             columns[word + of] = list(map(dates.as_text, values)) if encoder.date else values
             continue
-        places, confidence = encoder.decode(outputs[:, place])
+        places, confidence = encoder.decode(y[:, place])
         columns[word + of] = list(map(encoder.values.__getitem__, places))
         if word == "prediction":
             columns["confidence" + of] = confidence.tolist()

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -53,7 +52,7 @@ class _Part:
 
 
 def open_sheet(
-    source: Any, spec: DataSpec, folder: Path, names: list[str], learnt_mark: Mark | None = None
+    source: object, spec: DataSpec, folder: Path, names: list[str], learnt_mark: Mark | None = None
 ) -> Sheet:
     if isinstance(source, Sheet):
         return source
@@ -151,7 +150,7 @@ def _with_targets(sheet: Sheet, targets: list[Floats], encoding: Encoding) -> Wh
     return np.flatnonzero(~lacking)
 
 
-def _fraction(source: Any) -> float | None:
+def _fraction(source: object) -> float | None:
     try:
         text = str(source) if isinstance(source, str | int | float) else ""
         return float(text[:-1]) / 100 if text.endswith("%") else float(text.replace(",", "."))
@@ -159,7 +158,7 @@ def _fraction(source: Any) -> float | None:
         return None
 
 
-def _count(source: Any, rows: int, key: str) -> int:
+def _count(source: object, rows: int, key: str) -> int:
     if not (fraction := _fraction(source)):
         return 0
     if not 0 < fraction < 1:

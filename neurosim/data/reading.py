@@ -21,7 +21,7 @@ MOST_MEGABYTES = 500
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def read(source: Any, hints: Hints) -> Sheet:
+def read(source: object, hints: Hints) -> Sheet:
     """`source` is a path, a data frame, an array, a list of rows, or a pair (inputs, targets)."""
     sheet = (
         _from_file(source, hints) if isinstance(source, str | Path) else _from_memory(source, hints)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
@@ -19,7 +19,7 @@ class Row(NamedTuple):
     d: Sequence[float] | None
 
 
-def _as_list(value: Any) -> Any:
+def _as_list(value: object) -> object:
     value = value.tolist() if hasattr(value, "tolist") else value
     return [value] if isinstance(value, str | int | float) else value
 
@@ -53,7 +53,7 @@ class Rows:
 
     x: Any
     d: Any
-    numbers: Any
+    numbers: Iterable[int]
     """Each row's number in its file or list, from 1."""
 
     @classmethod
@@ -61,7 +61,7 @@ class Rows:
         return cls([row.x for row in rows], [row.d for row in rows], range(1, len(rows) + 1))
 
     @classmethod
-    def inline(cls, raw: Any, network: UnitGraph) -> Rows:
+    def inline(cls, raw: object, network: UnitGraph) -> Rows:
         rows = []
         for number, spec in enumerate(validated(list[RowSpec], raw)):
             with within(number):
@@ -97,7 +97,7 @@ class ArrayRows(Rows):
     """Rows held in two-dimensional float arrays. `d` may be None."""
 
     @classmethod
-    def as_written(cls, x: Any, d: Any) -> ArrayRows:
+    def as_written(cls, x: object, d: object) -> ArrayRows:
         import numpy as np
 
         try:

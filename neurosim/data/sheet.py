@@ -123,7 +123,7 @@ class Sheet:
             )
         raise unknown("column", asked, self._by_name)
 
-    def where(self, rows: Any) -> str:
+    def where(self, rows: Flags | np.bool_) -> str:
         lines = self.lines[rows]
         return f"line{'s' * (len(lines) != 1)} {listed(lines, 5)}"
 
@@ -379,7 +379,7 @@ class Column:
         return usual
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else spelling.as_label(cell)
     return str(cell)

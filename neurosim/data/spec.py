@@ -1,6 +1,6 @@
 """The keys of a scenario's `data`."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -16,9 +16,9 @@ Names = Annotated[
 
 
 class DataSpec(Schema):
-    rows: list[Any] | None = None
+    rows: list[object] | None = None
 
-    file: Any = None
+    file: object = None
     """A path. From Python also a data frame, an array, or a pair (inputs, targets)."""
     header: bool | None = None
     decimal: Literal["point", "comma"] | None = None
@@ -28,9 +28,9 @@ class DataSpec(Schema):
     autoencoder: bool = False
     task: Literal["classify", "regress"] | None = None
     ignore: Names = Field(default_factory=list)
-    encode: str | dict[str, Any] | None = None
-    validation: Any = None
-    test: Any = None
+    encode: str | dict[str, object] | None = None
+    validation: object = None
+    test: object = None
     folds: Annotated[int, Field(ge=2)] | None = None
 
     @model_validator(mode="after")

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
@@ -57,7 +56,7 @@ def read_workbook(content: bytes, file: str, hints: Hints, megabytes: int) -> Sh
     return sheet.add([names[n] for n in used], (columns[n] for n in used))
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     return spelling.as_label(cell) if isinstance(cell, float) else spelling.tidy(str(cell))
 
 

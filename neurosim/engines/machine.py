@@ -164,4 +164,5 @@ class Machine:
 
     def in_domain(self) -> Array:
         """For each network, whether all its units have stayed within their domains."""
-        return np.isfinite(floats(self.memory.faults).reshape(-1, self.networks)).all(axis=0)
+        faults = floats(self.memory.faults).reshape(-1, self.networks)
+        return np.asarray(np.isfinite(faults).all(axis=0))

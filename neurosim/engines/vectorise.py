@@ -4,7 +4,7 @@ A function of records is called as `f(m.records, which, …)`. The type of `m.re
 repertoire, and `which` is a place in it.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from neurosim.engines.lanes import FLOAT, Lanes, address, item, masked, repeated
+from neurosim.engines.lanes import FLOAT, Lanes, Types, address, item, masked, repeated
 from neurosim.engines.repertoire import KNOWN, Repertoire
 from neurosim.engines.vector_maths import Emitted, Emitter, Span
 from neurosim.maths.primitives import Equation
@@ -45,7 +45,9 @@ def _compiled(emit: Callable[..., ir.Value]) -> Compiled:
         kinds = (getattr(kind, "dtype", kind) for kind in given)
         lanes = next(kind for kind in kinds if isinstance(kind, Lanes))
 
-        def generate(_: object, builder: ir.IRBuilder, __: object, packed: Any) -> ir.Value:
+        def generate(
+            _: object, builder: ir.IRBuilder, __: object, packed: Sequence[ir.Value]
+        ) -> ir.Value:
             values = cgutils.unpack_tuple(builder, packed[0])
             return emit(_Call(builder, lanes.width), given, *values)
 
@@ -63,7 +65,9 @@ def lanewise(equation: Equation) -> Compiled:
 def _by_record(records: Callable[[Repertoire], Iterable[Any]], emit: Compiled) -> Compiled:
     """`emit(call, repertoire, record, *values)` writes the code for one record."""
 
-    def switch(call: _Call, given: Any, _: ir.Value, which: ir.Value, *values: ir.Value) -> Emitted:
+    def switch(
+        call: _Call, given: Types, _: ir.Value, which: ir.Value, *values: ir.Value
+    ) -> Emitted:
         builder, repertoire = call.builder, KNOWN[next(iter(given[0].dtype.fields))]
         result, after = cgutils.alloca_once(builder, call.type), builder.append_basic_block()
         cases = builder.switch(which, after)
@@ -84,7 +88,12 @@ def at_units(
     """`f(records, which, options, vector of units, *offered)`. A case names the units' options."""
 
     def emit(
-        call: _Call, repertoire: Repertoire, case: Any, options: Any, v: Any, *values: Any
+        call: _Call,
+        repertoire: Repertoire,
+        case: Any,
+        options: ir.Value,
+        v: ir.Value,
+        *values: ir.Value,
     ) -> Emitted:
         equation, names = case
         operands = dict(zip(offered, map(call.spread, values), strict=True))
@@ -97,7 +106,13 @@ def at_units(
 
 
 def _gate(
-    call: _Call, equation: Equation, X: Any, first: Any, n: Any, k: Any = None, z: Any = None
+    call: _Call,
+    equation: Equation,
+    X: ir.Value,
+    first: ir.Value,
+    n: ir.Value,
+    k: ir.Value | None = None,
+    z: ir.Value | None = None,
 ) -> Emitted:
     """The operands are the `n` vectors of X from `first`."""
     builder, k = call.builder, n if k is None else k
@@ -112,11 +127,11 @@ def _gate(
     return call.named(equation, operands)
 
 
-def _gate_z(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Emitted:
+def _gate_z(call: _Call, _: Repertoire, gate: Combiner, *values: ir.Value) -> Emitted:
     return _gate(call, gate.z, *values)
 
 
-def _gate_by_input(call: _Call, _: Repertoire, gate: Combiner, *values: Any) -> Emitted:
+def _gate_by_input(call: _Call, _: Repertoire, gate: Combiner, *values: ir.Value) -> Emitted:
     return _gate(call, gate.by_input, *values)
 
 
@@ -134,7 +149,7 @@ def carried_symbols(optimizer: Optimizer) -> list[str]:
     return [*optimizer.state, *["change"] * ("change" in optimizer.reads)]
 
 
-def _numbers(call: _Call, optimizer: Optimizer, numbers: Any) -> dict[str, Any]:
+def _numbers(call: _Call, optimizer: Optimizer, numbers: ir.Value) -> dict[str, Emitted]:
     return {
         name: address(call.builder, numbers, ir.IntType(64)(place), FLOAT)
         for place, name in enumerate(common_symbols(optimizer))
@@ -142,7 +157,7 @@ def _numbers(call: _Call, optimizer: Optimizer, numbers: Any) -> dict[str, Any]:
 
 
 def _begin_update(
-    call: _Call, _: Repertoire, optimizer: Optimizer, numbers: Any, t: Any, __: Any
+    call: _Call, _: Repertoire, optimizer: Optimizer, numbers: ir.Value, t: ir.Value, __: ir.Value
 ) -> Emitted:
     builder, one = call.builder, _Call(call.builder, 1)
     places = _numbers(call, optimizer, numbers)
@@ -153,7 +168,7 @@ def _begin_update(
     return 0.0
 
 
-def _change(call: _Call, _: Repertoire, optimizer: Optimizer, *values: Any) -> Emitted:
+def _change(call: _Call, _: Repertoire, optimizer: Optimizer, *values: ir.Value) -> Emitted:
     builder, (numbers, carried, w, weights, learns, g, W) = call.builder, values
     common = _numbers(call, optimizer, numbers)
     known = {name: call.spread(builder.load(place, typ=FLOAT)) for name, place in common.items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any
 
 from neurosim.errors import InputError, finite, unknown, within
 from neurosim.explain.notation import Notation
@@ -14,7 +13,7 @@ from neurosim.validation import validated
 LEARNING_KEYS = [field.name for field in fields(Settings)]
 
 
-def read_changes(raw: Mapping[str, Any], notation: Notation, settings: Settings) -> Set:
+def read_changes(raw: Mapping[str, object], notation: Notation, settings: Settings) -> Set:
     keys, values = {}, {}
     for name, value in raw.items():
         key = name.removeprefix("learning.")

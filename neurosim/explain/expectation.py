@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -34,7 +34,7 @@ class Expectation:
     below: Written | None
 
     @classmethod
-    def read(cls, name: str, raw: Any, notation: Notation) -> "Expectation":
+    def read(cls, name: str, raw: object, notation: Notation) -> "Expectation":
         with within(name):
             quantity = notation.read(name)
             if not isinstance(raw, dict | str | int | float | Decimal):

@@ -1,6 +1,6 @@
 """Chosen quantities, kept for some of the updates or epochs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -101,7 +101,7 @@ class History:
             scheduler = self.state.scheduler
             self.trail.append(Moment(0, 0, scheduler.weights() if self._follows else []))
 
-    def _extend_trail(self, weights: Callable[[], Any], settled: bool) -> None:
+    def _extend_trail(self, weights: Callable[[], Iterable[float]], settled: bool) -> None:
         trainer, row = self.state.trainer, self.stretches[-1]
         errors: Any = {
             q.symbol: v

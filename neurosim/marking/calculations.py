@@ -16,6 +16,7 @@ from neurosim.maths.decimals import rounded
 from neurosim.maths.primitives import Equation
 from neurosim.model import equations as eq
 from neurosim.model.arithmetic import Owner
+from neurosim.model.network import UnitGraph
 from neurosim.model.recording import Pass, RecordingScheduler
 from neurosim.model.settings import Settings
 from neurosim.model.structure import connections_of
@@ -41,13 +42,13 @@ def signal_from_gradient(slope: float, gradient: float) -> float:
 
 
 class _Student(Tracer):
-    def __init__(self, way: Way, *arguments: Any) -> None:
+    def __init__(self, way: Way, network: UnitGraph, settings: Settings) -> None:
         self.way = way
         self.nodes: list[Traced] = []
         self.errors: dict[Unit, tuple[float, float]] = {}
         """Each unit's own and back terms."""
         self.by_output: dict[Owner, Traced] = {}
-        super().__init__(*arguments)
+        super().__init__(network, settings)
 
     def configure(self, settings: Settings) -> None:
         # Rounding is applied afterwards, in each of the ways that people do it.
@@ -98,7 +99,7 @@ class _Student(Tracer):
         self.finish()
         self.context, self.rows_gathered, self.batch = context, 0, []
 
-    def node(self, quantity: Quantity, new: bool) -> tuple[Any, int]:
+    def node(self, quantity: Quantity, new: bool) -> tuple[object, int]:
         """With −1 if the quantity is minus that number."""
         if quantity.form == "batch":
             return self.batch_gradients[parameter_of(self, quantity)], 1
@@ -118,7 +119,7 @@ class _Student(Tracer):
         return read(self, quantity), 1
 
 
-def _regrouped(entry: Entry, batch: Any, rows: Rows) -> list[Entry]:
+def _regrouped(entry: Entry, batch: object, rows: Rows) -> list[Entry]:
     """One update as it goes under another batch size: row by row, or with all the rows at once."""
     update, first = entry.update, entry.update.passes[0]
     if batch == 1:
@@ -149,7 +150,7 @@ class Calculation:
         batch = way.settings.get("batch")
         stages = [_regrouped(entry, batch, rows) if batch else [entry] for entry in entries]
         following = reenact(student, student, [entry for stage in stages for entry in stage])
-        found: dict[QuantityInUpdate, tuple[Any, int]] = {}
+        found: dict[QuantityInUpdate, tuple[object, int]] = {}
         keys = list(keys)
         for update, stage in enumerate(stages, start=1):
             for _ in stage:
@@ -181,7 +182,7 @@ class Calculation:
                 sign *= notation.sign(key.quantity) * (-1 if flipped else 1)
                 self.places[key] = placed(node), sign
         self.exact = [*map(float, self.nodes), *self.constants[::-1]]
-        self._rounded: dict[Any, list[float]] = {}
+        self._rounded: dict[tuple[tuple[str, int], ...], list[float]] = {}
 
     def value(self, key: QuantityInUpdate, values: list[float] | None = None) -> float:
         place, sign = self.places[key]
@@ -217,7 +218,7 @@ class Calculation:
         return sorted(number for number in found - stop if number >= 0)
 
 
-def flat(operands: list[Any]) -> Iterator[int]:
+def flat(operands: list[int | list[int]]) -> Iterator[int]:
     for operand in operands:
         yield from operand if isinstance(operand, list) else [operand]
 

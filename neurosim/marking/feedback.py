@@ -35,7 +35,7 @@ class Report(Group):
 
 
 def check(
-    answers: Mapping[str, Any] | str | Path,
+    answers: Mapping[str, object] | str | Path,
     story: Callable[[int, Limit], Story],
     notation: Notation,
     rows: Rows,

@@ -3,7 +3,6 @@
 import html
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -28,7 +27,7 @@ class Question:
     working: str
 
 
-def _text(parent: Element, tag: str, text: str, **attributes: Any) -> Element:
+def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
     element = SubElement(parent, tag, attributes)
     SubElement(element, "text").text = TextWriter(0).escape(text)
     return element

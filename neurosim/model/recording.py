@@ -1,7 +1,7 @@
 """What each pass and update started from, so that it can be explained, and the checks of order."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from neurosim.errors import OrderError
@@ -166,7 +166,7 @@ class RecordingScheduler(Scheduler):
             self.load(weights)
             self.phase = "update"
 
-    def restore(self, weights: Sequence[float]) -> None:
+    def restore(self, weights: Iterable[float]) -> None:
         """Go back to earlier weights, to which the last pass and update do not belong."""
         self.clear()
         self.load([float(value) for value in weights])

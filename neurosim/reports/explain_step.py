@@ -1,7 +1,7 @@
 """The `explain` step: from what was asked for to the working that answers it."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -20,7 +20,9 @@ class _ExplainKeys(Schema):
     chain: bool = False
 
 
-def prepare(raw: Any, notation: Notation) -> tuple[Callable[[State], Block], list[Quantity | str]]:
+def prepare(
+    raw: object, notation: Notation
+) -> tuple[Callable[[State], Block], list[Quantity | str]]:
     """Check the request now. Return what will answer it, and the quantities and phases it needs."""
     request = validated(_ExplainKeys, raw if isinstance(raw, dict) else {"quantity": raw or "all"})
     texts = [request.quantity] if isinstance(request.quantity, str) else request.quantity

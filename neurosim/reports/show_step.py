@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
-from typing import Any
 
 from neurosim.errors import InputError, unknown, within
 from neurosim.explain.history import History
@@ -28,7 +27,7 @@ _OF_STATE: dict[str, Callable[..., Block]] = _OF_UNITS | {
 TABLES = (*_OF_STATE, "history")
 
 
-def prepare(what: Any, notation: Notation) -> tuple[View, list[Quantity]]:
+def prepare(what: object, notation: Notation) -> tuple[View, list[Quantity]]:
     """Check the request now. Return what will answer it later, and the quantities it needs."""
     views: list[View] = []
     quantities: list[Quantity] = []
@@ -52,7 +51,7 @@ def prepare(what: Any, notation: Notation) -> tuple[View, list[Quantity]]:
     return lambda history: grouped([view(history) for view in views]), quantities
 
 
-def _view(table: Callable[..., Block], *arguments: Any) -> View:
+def _view(table: Callable[..., Block], *arguments: object) -> View:
     return lambda history: table(history.state, *arguments)
 
 
@@ -65,7 +64,7 @@ def _quantity(name: str, notation: Notation) -> Quantity:
         raise
 
 
-def _of_named_units(table: str, names: Any, notation: Notation) -> View:
+def _of_named_units(table: str, names: object, notation: Notation) -> View:
     if table not in _OF_UNITS:
         raise unknown("table of named units", table, _OF_UNITS, table)
     if names != "all" or "all" in notation.network:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from neurosim.building.formulas import formula_units
 from neurosim.building.layers import layered
@@ -21,7 +20,7 @@ from neurosim.scenario.schema import NetworkSpec, ScenarioSpec, UnitSpec
 from neurosim.validation import validated
 
 
-def build(spec: ScenarioSpec, folder: Path) -> tuple[Network, Dataset, dict[str, Any]]:
+def build(spec: ScenarioSpec, folder: Path) -> tuple[Network, Dataset, dict[str, object]]:
     """The network, the data, and the learning keys of a saved model."""
     shape, data = spec.network, spec.data
     with within("network"):
@@ -46,7 +45,7 @@ def build(spec: ScenarioSpec, folder: Path) -> tuple[Network, Dataset, dict[str,
 
 
 def rebuild(
-    spec: ScenarioSpec, data: Dataset, seed: int, shape: Mapping[str, Any]
+    spec: ScenarioSpec, data: Dataset, seed: int, shape: Mapping[str, object]
 ) -> tuple[Network, Dataset]:
     """The same scenario with another seed, and for a sweep other hidden layers or folds."""
     keys = {key: getattr(spec.network, key) for key in spec.network.model_fields_set}
@@ -114,7 +113,7 @@ Suggested = int | Sequence[str]
 """How many units the data asks for, or their names."""
 
 
-def _network(spec: NetworkSpec, inputs: Suggested, outputs: Suggested, output: Any) -> Network:
+def _network(spec: NetworkSpec, inputs: Suggested, outputs: Suggested, output: object) -> Network:
     with within("activation"):
         hidden = ACTIVATIONS.choose(spec.activation or "sigmoid")
     with within("output_activation"):

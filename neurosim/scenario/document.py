@@ -21,16 +21,18 @@ MOST_NESTING = 40
 MOST_ALIASED = 1_000_000
 """Values that aliases may repeat, in all."""
 
-_LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PASTED_MINUS = re.compile(r"(?i)[-+−–]?[\d.]+(e[-+−–]?\d+)?")
 
 
-class _Mapping(dict[str, Any]):
-    lines: dict[Key, int]
+class _Mapping(dict[str, object]):
+    def __init__(self) -> None:
+        self.lines: dict[Key, int] = {}
 
 
-class _List(list[Any]):
-    lines: dict[Key, int]
+class _List(list[object]):
+    def __init__(self) -> None:
+        self.lines: dict[Key, int] = {}
 
 
 class Document:
@@ -43,7 +45,7 @@ class Document:
     def __init__(self, source: bytes, name: str) -> None:
         self.name = name
         self.content: Any = None
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._anchors: dict[str, tuple[object, int]] = {}
         self._values = self._aliased = 0
         with self.placing():
             try:
@@ -62,14 +64,14 @@ class Document:
                 raise yaml_slips.syntax_error(error, self._lines) from None
 
     @classmethod
-    def of(cls, content: dict[str, Any]) -> "Document":
+    def of(cls, content: dict[str, object]) -> "Document":
         """For a scenario that comes from Python, and so has no file or lines."""
         document = cls(b"", "")
         document.content = content
         return document
 
     def _parse(self, text: str) -> None:
-        self._events: Iterator[Any] = yaml.parse(text, _LOADER)
+        self._events: Iterator[yaml.Event] = yaml.parse(text, _LOADER)
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
                 content = self._value(event, 0)
@@ -77,7 +79,7 @@ class Document:
                     raise _at(event, "a file holds one scenario. Take out the `---` above this.")
                 self.content = self.content or content
 
-    def _value(self, event: Any, depth: int) -> Any:
+    def _value(self, event: Any, depth: int) -> object:
         if depth > MOST_NESTING:
             raise _at(event, f"this is nested more than {MOST_NESTING} deep. Flatten it.")
         if isinstance(event, yaml.AliasEvent):
@@ -86,7 +88,7 @@ class Document:
             raise _at(event, "a scenario is data only. Take out the tag that starts with '!'.")
         before = self._values
         self._values += 1
-        value: Any
+        value: object
         if isinstance(event, yaml.ScalarEvent):
             value = event.value
             if not value.isascii() and _PASTED_MINUS.fullmatch(value):
@@ -99,7 +101,7 @@ class Document:
             self._anchors[event.anchor] = value, self._values - before
         return value
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: yaml.AliasEvent) -> object:
         if event.anchor not in self._anchors:
             raise _at(event, f"*{event.anchor} has no complete &{event.anchor} above it. Add one.")
         value, size = self._anchors[event.anchor]
@@ -111,23 +113,21 @@ class Document:
 
     def _list(self, depth: int) -> _List:
         items = _List()
-        items.lines = {}
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             items.lines[len(items)] = _line(event)
             items.append(self._value(event, depth + 1))
         return items
 
     def _mapping(self, depth: int) -> _Mapping:
-        merged: list[Any] = []
+        merged: list[object] = []
         mapping = _Mapping()
-        mapping.lines = {}
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key = self._value(event, depth + 1)
             if not isinstance(key, str):
                 raise _at(event, "a key must be a name. Put it in quotes, or drop the brackets.")
             value = self._value(after := next(self._events), depth + 1)
             if isinstance(after, yaml.ScalarEvent) and not after.style:
-                key, value = self._plain_pair(key, value, event, after)
+                key, value = self._plain_pair(key, str(value), event, after)
             if key in mapping:
                 first = mapping.lines[key]
                 raise _at(event, f"duplicate key '{key}', first given on line {first}. Keep one.")
@@ -141,7 +141,9 @@ class Document:
             mapping.update({key: value for key, value in defaults.items() if key not in mapping})
         return mapping
 
-    def _plain_pair(self, key: str, value: str, key_event: Any, event: Any) -> tuple[str, Any]:
+    def _plain_pair(
+        self, key: str, value: str, key_event: Any, event: Any
+    ) -> tuple[str, str | None]:
         end = event.end_mark
         if key in ("say", "title") and re.match(
             r"\s+#(\S| \d)", self._lines[end.line][end.column :]
@@ -178,9 +180,9 @@ class Document:
             raise
 
 
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
+def _line(event: yaml.Event) -> int:
+    return event.start_mark.line + 1 if event.start_mark else 1
 
 
-def _at(event: Any, message: str) -> InputError:
+def _at(event: yaml.Event, message: str) -> InputError:
     return InputError(message, line=_line(event))

@@ -117,7 +117,7 @@ class _Maker:
         for parameter in parameters_of(drawn):
             parameter.value = random.choice(TENTHS)
 
-        def unit_keys(unit: Unit) -> dict[str, Any]:
+        def unit_keys(unit: Unit) -> dict[str, object]:
             keys, has_bias = (
                 keys_of(unit),
                 settings.has_biases or not unit.bias or unit.bias.parameter.name,
@@ -153,7 +153,7 @@ class _Maker:
             "steps": [{"train": {"updates": self.updates}}, {"show": "weights"}],
         }
 
-    def marker(self, keys: dict[str, Any]) -> Marker:
+    def marker(self, keys: dict[str, object]) -> Marker:
         sim = Scenario(keys, engine="objects").sim
         return Marker(sim.story(self.updates).entries, self.asked, sim.notation, sim.data.train)
 
@@ -172,7 +172,7 @@ class _Maker:
         applicable = Counter(
             {name: max(median_low(p[name] for p in probes), 1) for name in set().union(*probes)}
         )
-        drawn: list[Any] = []
+        drawn: list[object] = []
         for number in range(1, count + 1):
             random, hidden = Random(f"exercise {seed} {number}"), set()
             for _ in range(MOST_TRIES):

@@ -26,13 +26,13 @@ FEWEST_TO_VALIDATE = 15_000
 
 
 def recipe(
-    source: Any,
+    source: object,
     hidden: int | Sequence[int] | None = None,
     epochs: int | None = None,
     patience: int | None = None,
     activation: str | None = None,
     seed: int = 0,
-    **keys: Any,
+    **keys: object,
 ) -> dict[str, Any]:
     """A scenario, whose data.file is the table already read. `keys`: of `data` or `learning`."""
     import numpy as np
@@ -48,7 +48,7 @@ def recipe(
     encoding = chooser.target_encoding(None, None)
     rows = len(sheet.lines)
 
-    data: dict[str, Any] = {"file": sheet}
+    data: dict[str, object] = {"file": sheet}
     if not spec.autoencoder:
         data["target"] = [column.name for column in chooser.targets]
     if rows >= FEWEST_TO_TEST and not spec.folds:
@@ -60,7 +60,7 @@ def recipe(
     # What stands where there are no trials. Classes are learnt until they are parted, which takes
     # depth. Numbers are mostly noisy, so a smaller network that stops sooner does better on them.
     classes = not (encoding.regresses or spec.autoencoder)
-    usual: dict[str, Any] = {"optimizer": "adam", "rate": 0.004, "batch": BATCH}
+    usual: dict[str, object] = {"optimizer": "adam", "rate": 0.004, "batch": BATCH}
     usual |= {"l2": 0.0002, "loss": "cross_entropy"} if classes else {"l2": 0.0005}
     if "momentum" in OPTIMIZERS.choose(learning.get("optimizer", "adam")).reads:
         learning = {"momentum": 0.9} | learning
@@ -69,7 +69,7 @@ def recipe(
     if learning.get("optimizer") == "rprop":
         usual["batch"] = "all"
     updates = 8000 if classes else 1000
-    plan: dict[str, Any] = {"epochs": epochs or max(60, updates // math.ceil(0.8 * rows / BATCH))}
+    plan: dict[str, float] = {"epochs": epochs or max(60, updates // math.ceil(0.8 * rows / BATCH))}
     if classes and not epochs:
         plan["until"] = round(0.002 * rows, 3)
     if data.get("validation") and str(data["validation"]) != "0":
@@ -98,8 +98,8 @@ def recipe(
     return scenario | _by_trial(scenario, hidden, activation, learning)
 
 
-def _network(hidden: Sequence[int], activation: str | None) -> dict[str, Any]:
-    layers = {"layers": ["auto", *hidden, "auto"]}
+def _network(hidden: Sequence[int], activation: str | None) -> dict[str, object]:
+    layers: dict[str, object] = {"layers": ["auto", *hidden, "auto"]}
     return layers | {"activation": activation or "relu"} if hidden else layers
 
 
@@ -107,8 +107,8 @@ def _by_trial(
     scenario: dict[str, Any],
     hidden: tuple[int, ...] | None,
     activation: str | None,
-    given: dict[str, Any],
-) -> dict[str, Any]:
+    given: dict[str, object],
+) -> dict[str, object]:
     """The keys of `scenario` that trials change. They leave alone whatever the user has given."""
     from neurosim.scenario.trials import FOLDS, Trials, candidates
 
@@ -129,7 +129,7 @@ def _by_trial(
 
     chosen = choice.best.candidate
     words = _reasons(choice, hidden is None, "l2" not in fixed)
-    steps: list[dict[str, Any]] = [{"train": {"epochs": choice.epochs}}]
+    steps: list[dict[str, object]] = [{"train": {"epochs": choice.epochs}}]
     if "rate" not in fixed:
         settling = math.ceil(choice.epochs / 4)
         words += f" Then {settling:,} more at a fifth of the rate let the weights settle."
@@ -159,11 +159,13 @@ def _reasons(choice: "Winner", chose_layers: bool, chose_l2: bool) -> str:
     )
 
 
-def fit(data: Any, target: Any = None, engine: EngineName = "auto", **options: Any) -> Simulation:
+def fit(
+    data: object, target: object = None, engine: EngineName = "auto", **options: Any
+) -> Simulation:
     """Learn from a file, a data frame or a pair (inputs, targets), as `neurosim train` does.
 
     Takes `hidden`, `epochs`, `patience`, `activation`, `seed`, and `data` and `learning` keys.
     """
-    if hasattr(target, "shape") and target.shape:
+    if getattr(target, "shape", None):
         data, target = (data, target), None
     return run(recipe(data, target=target, **options), engine=engine)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from neurosim.data.rows import Row
 from neurosim.errors import ExpectationError, InputError, Key, OrderError, unknown, within
@@ -44,15 +43,15 @@ class Workplace:
 
 
 class _Forward(Schema):
-    x: Any = None
-    d: Any = None
+    x: object = None
+    d: object = None
     row: int | None = None
-    dropped: Any = None
+    dropped: object = None
 
 
 class _Repeat(Schema):
     times: Count
-    steps: list[Any]
+    steps: list[object]
 
 
 class _Check(Schema):
@@ -85,7 +84,7 @@ class Rehearsal:
         self.settings = sim.settings
         """As they will be when the step being checked runs."""
 
-    def steps(self, raw: list[Any], at: tuple[Key, ...] = ("steps",)) -> list[Step | Loop]:
+    def steps(self, raw: list[object], at: tuple[Key, ...] = ("steps",)) -> list[Step | Loop]:
         steps: list[Step | Loop] = []
         for number, item in enumerate(raw):
             with within("steps", number):
@@ -106,14 +105,14 @@ class Rehearsal:
             return Step(name, at, what, self.file)
         return Step(name, at, partial(self.sim.play, what), move=what)
 
-    def _loop(self, argument: Any, at: tuple[Key, ...]) -> Loop:
+    def _loop(self, argument: object, at: tuple[Key, ...]) -> Loop:
         spec = validated(_Repeat, argument)
         loop = Loop(spec.times, self.steps(spec.steps, (*at, "steps")))
         if _length([loop]) > MOST_STEPS:
             raise InputError(f"this repeats to over {MOST_STEPS:,} steps. Use `train` for that.")
         return loop
 
-    def _name_and_argument(self, item: Any) -> tuple[str, Any]:
+    def _name_and_argument(self, item: object) -> tuple[str, object]:
         if isinstance(item, str):
             # `- show:units`, with no space, is one piece of text to YAML.
             name, _, argument = item.partition(":")
@@ -152,7 +151,7 @@ class Rehearsal:
             settings = self.settings if quantity.symbol.endswith(".E") else None
             require_targets(data.rows(name), quantity.symbol, settings)
 
-    def forward(self, argument: Any) -> moves.Forward:
+    def forward(self, argument: object) -> moves.Forward:
         self.done = self.done - {"backward"} | {"forward"}
         if isinstance(argument, list):
             raise InputError("give the inputs their name: `forward: {x: […]}`.")
@@ -177,12 +176,12 @@ class Rehearsal:
         self.done = self.done - {"gathered"} | {"update"}
         return moves.Update()
 
-    def advance(self, argument: Any) -> moves.Advance:
+    def advance(self, argument: object) -> moves.Advance:
         units: int = validated(Count, argument or 1)
         self.done |= {"forward", "backward", "gathered", "update"}
         return moves.Advance(units)
 
-    def train(self, argument: Any) -> moves.Train:
+    def train(self, argument: object) -> moves.Train:
         argument = argument if isinstance(argument, dict) else {}
         plan = validated(Plan, argument)
         check_can_train(self.sim.trainer, plan, self.settings)
@@ -192,13 +191,16 @@ class Rehearsal:
         self.done = self.done - {"gathered"} | {"forward", "backward", "update"}
         return moves.Train(plan)
 
-    def sweep(self, argument: Any) -> Action:
+    def sweep(self, argument: object) -> Action:
         self.sim.planned_sweep(argument, self.settings)
         self.done.add("sweep")
-        return lambda: self.sim.sweep(self.place.cluster, **argument)
+        keys = validated(dict[str, object], argument)
+        return lambda: self.sim.sweep(self.place.cluster, **keys)
 
-    def set(self, argument: Any) -> moves.Set:
-        move = read_changes(validated(dict[str, Any], argument), self.sim.notation, self.settings)
+    def set(self, argument: object) -> moves.Set:
+        move = read_changes(
+            validated(dict[str, object], argument), self.sim.notation, self.settings
+        )
         self.settings = move.check(self.sim.trainer, self.settings)
         return move
 
@@ -206,13 +208,13 @@ class Rehearsal:
         self.settings, self.done = self.sim.settings, set()
         return moves.Reset()
 
-    def show(self, argument: Any) -> Action:
+    def show(self, argument: object) -> Action:
         view, quantities = show_step.prepare(argument, self.sim.notation)
         for quantity in quantities:
             self._require_value(quantity)
         return lambda: view(self.sim.history)
 
-    def explain(self, argument: Any) -> Action:
+    def explain(self, argument: object) -> Action:
         from neurosim.reports import explain_step
 
         answer, wanted = explain_step.prepare(argument, self.sim.notation)
@@ -223,7 +225,7 @@ class Rehearsal:
                 self._require("forward" if each == "all" else each, f"explaining {each}")
         return lambda: answer(self.sim.state)
 
-    def check(self, argument: Any) -> Action:
+    def check(self, argument: object) -> Action:
         from neurosim.marking.answers import read_key
 
         spec = validated(_Check, argument)
@@ -241,7 +243,7 @@ class Rehearsal:
 
         return check
 
-    def expect(self, argument: Any) -> Action:
+    def expect(self, argument: object) -> Action:
         if not argument or not isinstance(argument, dict):
             raise InputError("expect needs quantities with values below it, such as `E: 0.25`.")
         for name, raw in argument.items():
@@ -254,7 +256,7 @@ class Rehearsal:
         require_gradients(self.sim.network, self.settings)
         return self.sim.gradcheck
 
-    def _file(self, name: Any, endings: Sequence[str], kind: str | None = None) -> Path:
+    def _file(self, name: object, endings: Sequence[str], kind: str | None = None) -> Path:
         if not isinstance(name, str) or not name.lower().endswith(tuple(endings)):
             raise InputError(f"give the name of a file that ends in {' or '.join(endings)}.")
         path = inside(self.place.out or Path(), name)
@@ -263,7 +265,7 @@ class Rehearsal:
         self.file = path
         return path
 
-    def plot(self, argument: Any) -> Action:
+    def plot(self, argument: object) -> Action:
         from neurosim.reports.pictures import plot_step
 
         request = plot_step.read_request(argument, self.sim.notation)
@@ -296,21 +298,21 @@ class Rehearsal:
 
         return draw
 
-    def save(self, argument: Any) -> Action:
+    def save(self, argument: object) -> Action:
         path = self._file(argument, [".json"], MODEL)
         return lambda: self.sim.save(path)
 
-    def say(self, argument: Any) -> Action:
+    def say(self, argument: object) -> Action:
         if not isinstance(argument, str):
             raise InputError("say needs some text. Put it in quotes if it has a colon or brackets.")
         return lambda: self.sim.say(argument)
 
 
-def usual_steps(sim: Simulation) -> list[Any]:
+def usual_steps(sim: Simulation) -> list[object]:
     """What a scenario without steps does: as much of one update as its rows and units allow."""
     if not len(sim.data.train):
         return [{"show": "schedule, weights"}]
-    forward_only = ["forward", {"show": "units, predictions"}]
+    forward_only: list[object] = ["forward", {"show": "units, predictions"}]
     no_rule_applies = not sim.settings.follows_gradient and sim.network.H
     if (sim.data.train[0].d is None and sim.settings.needs_targets) or no_rule_applies:
         return forward_only

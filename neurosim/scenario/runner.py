@@ -31,7 +31,7 @@ from neurosim.simulation import Simulation
 from neurosim.training.evaluation import EngineName
 from neurosim.validation import validated
 
-Source = str | Path | Mapping[str, Any]
+Source = str | Path | Mapping[str, object]
 
 
 class Scenario:

@@ -10,7 +10,7 @@ from neurosim.training.initialise import Init
 from neurosim.validation import Count, Schema
 
 
-def _senders(raw: Any) -> Any:
+def _senders(raw: object) -> object:
     """Take `pre: a, b` for a list, and `pre: [a: 0.1, b: 0.2]` for a mapping."""
     if isinstance(raw, str):
         return [name.strip() for name in raw.split(",")]
@@ -20,15 +20,17 @@ def _senders(raw: Any) -> Any:
     return raw
 
 
-def _undrawn(raw: Any) -> Any:
+def _undrawn(raw: object) -> object:
     """Take a list of names for parameters that are to be drawn at random."""
-    listed = isinstance(raw, list) and all(isinstance(name, str) for name in raw)
-    return dict.fromkeys(raw) if listed else raw
+    if isinstance(raw, list) and all(isinstance(name, str) for name in raw):
+        return dict.fromkeys(raw)
+    return raw
 
 
-def _number_or_name(raw: Any, as_number: Callable[[Any], float]) -> float | str:
-    is_name = isinstance(raw, str) and raw.isidentifier() and raw.lower() not in ("nan", "inf")
-    return raw if is_name else as_number(raw)
+def _number_or_name(raw: object, as_number: Callable[[object], float]) -> float | str:
+    if isinstance(raw, str) and raw.isidentifier() and raw.lower() not in ("nan", "inf"):
+        return raw
+    return as_number(raw)
 
 
 NumberOrName = Annotated[float, WrapValidator(_number_or_name)]
@@ -45,7 +47,7 @@ class UnitSpec(Schema):
 
     @model_validator(mode="before")
     @classmethod
-    def _formula_alone(cls, raw: Any) -> Any:
+    def _formula_alone(cls, raw: object) -> object:
         return {"formula": raw} if isinstance(raw, str | int | float) else raw
 
 
@@ -62,8 +64,8 @@ class NetworkSpec(Schema):
     file: str | None = None
 
     context: dict[str, str] | None = None
-    activation: Any = None
-    output_activation: Any = None
+    activation: object = None
+    output_activation: object = None
     init: Init | None = None
     init_biases: Init | None = None
 
@@ -74,7 +76,7 @@ class ScenarioSpec(Schema):
     digits: Annotated[int, Field(ge=0, le=17)] = 4
     network: NetworkSpec
     data: DataSpec | None = None
-    learning: dict[str, Any] | None = None
+    learning: dict[str, object] | None = None
     labels: dict[str, str] | None = None
     notation: dict[str, str] | None = None
-    steps: list[Any] | None = None
+    steps: list[object] | None = None

@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from neurosim.building.layers import layered
 from neurosim.building.network import Network
 from neurosim.data.dataset import Dataset
 from neurosim.data.rows import ArrayRows
+from neurosim.data.sheet import Floats
 from neurosim.data.splits import Splitter
 from neurosim.model.activations import ActivationSpec
 from neurosim.model.structure import parameters_of
@@ -204,7 +204,7 @@ class Trials:
             if waited >= LOOKS_TO_WAIT and begun and not on_a_plateau:
                 return
 
-    def _score(self, outputs: Any) -> tuple[float, float]:
+    def _score(self, outputs: Floats) -> tuple[float, float]:
         """Error and accuracy. Unlike cross-entropy, the squared error (for classes, Brier's score)
         is not ruled by a few rows."""
         error = float(np.square(outputs - self.d).sum(axis=1).mean())

@@ -1,7 +1,6 @@
 """The usual slips in YAML, each with the line as it should have been."""
 
 import re
-from typing import Any
 
 import yaml
 
@@ -80,7 +79,7 @@ def cut_by_comment(line: str, number: int) -> InputError:
     return InputError(f"{cause} Put the text in quotes.", line=number)
 
 
-def cut_by_comma(line: str, mark: Any) -> InputError | None:
+def cut_by_comma(line: str, mark: yaml.Mark) -> InputError | None:
     """Inside braces, `{rate: 0,5}` is a rate of 0 and a key named 5."""
     if re.search(r": *[-−]?\d+,$", line[: mark.column]) and line[mark.column :][:1].isdigit():
         corrected = re.sub(r"(: *[-−]?\d+),(?=\d)", r"\1.", line)

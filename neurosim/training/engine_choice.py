@@ -1,6 +1,7 @@
 """What training asks of an engine, and the engine that is just the unit objects."""
 
-from typing import Any, Protocol
+from collections.abc import Iterable
+from typing import Protocol
 
 from neurosim.training.trainer import Trainer
 
@@ -13,7 +14,7 @@ class Engine(Protocol):
     def learn(self, updates: int, until: float | None) -> None:
         """At least one update and at most `updates`, stopping if an epoch's E reaches `until`."""
 
-    def weights(self) -> Any:
+    def weights(self) -> Iterable[float]:
         """A copy of the present weights and biases."""
 
     def settle(self) -> None:
@@ -32,7 +33,7 @@ class ObjectEngine:
     def learn(self, updates: int, until: float | None) -> None:
         self.trainer.learn_batch()
 
-    def weights(self) -> Any:
+    def weights(self) -> Iterable[float]:
         return self.trainer.scheduler.weights()
 
     def settle(self) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from random import Random
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
@@ -24,7 +24,7 @@ class Init(Schema):
 
     @model_validator(mode="before")
     @classmethod
-    def _shorthand(cls, raw: Any) -> Any:
+    def _shorthand(cls, raw: object) -> object:
         if isinstance(raw, str) and raw.isalpha():
             if raw.lower() in ("uniform", "normal", "constant"):
                 raise InputError(f"{raw} needs a size. Write {{{raw}: 0.1}}.")

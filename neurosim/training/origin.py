@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from neurosim.data.dataset import Dataset
 from neurosim.data.loading import dataset_for
@@ -17,7 +16,7 @@ from neurosim.training.trainer import Trainer
 from neurosim.validation import validated
 
 SHAPE_KEYS = "hidden", "activation", "folds"
-NetworkMaker = Callable[[int, Mapping[str, Any]], tuple[UnitGraph, Dataset]]
+NetworkMaker = Callable[[int, Mapping[str, object]], tuple[UnitGraph, Dataset]]
 """From a seed and changes of shape to a network whose random weights are not drawn yet."""
 
 
@@ -31,7 +30,7 @@ class Copier:
     redraws: bool = False
     """Whether to forget the values that were not given, though they may have been learnt."""
 
-    def __call__(self, seed: int, shape: Mapping[str, Any]) -> tuple[UnitGraph, Dataset]:
+    def __call__(self, seed: int, shape: Mapping[str, object]) -> tuple[UnitGraph, Dataset]:
         if other := shape.keys() - {"folds"}:
             raise InputError(f"varying {min(other)} needs a scenario with `layers`.", min(other))
         network = copy_of(self.network)
@@ -61,13 +60,13 @@ class Origin:
             return replace(self, build=replace(self.build, redraws=True))
         return self
 
-    def varied(self, changes: Mapping[str, Any]) -> "Origin":
-        """`changes` are learning keys and init. Any SHAPE_KEYS are left for `trainer`."""
+    def varied(self, changes: Mapping[str, object]) -> "Origin":
+        """`changes` are learning keys and init. object SHAPE_KEYS are left for `trainer`."""
         keys = {k: v for k, v in changes.items() if k not in (*SHAPE_KEYS, "init")}
         init = validated(Init, changes["init"]) if "init" in changes else self.init
         return replace(self, settings=validated(Settings, vars(self.settings) | keys), init=init)
 
-    def trainer(self, seed: int, changes: Mapping[str, Any], engine: EngineName) -> Trainer:
+    def trainer(self, seed: int, changes: Mapping[str, object], engine: EngineName) -> Trainer:
         network, data = self.build(seed, {k: v for k, v in changes.items() if k in SHAPE_KEYS})
         initialise(parameters_of(network), self.init, self.init_biases, seed)
         trainer = Trainer(network, self.settings, data, seed, engine)

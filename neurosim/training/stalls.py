@@ -64,7 +64,7 @@ def _faded(unit: Unit, trainer: Trainer) -> bool:
     return bool(trainer.settings.l2) and unit.set == "H" and small
 
 
-def _causes(seen: dict[Unit, list[Any]], targets: dict[Unit, Any]) -> Iterator[str]:
+def _causes(seen: dict[Unit, list[tuple[float, float]]], targets: dict[Unit, Any]) -> Iterator[str]:
     """`seen` holds each unit's s and y on each of the sampled rows."""
     hidden = [unit for unit in seen if unit.set == "H"]
     sizes = {u.name: max(abs(y) for _, y in seen[u]) for u in seen if u.set == "I"}
@@ -100,7 +100,7 @@ def _causes(seen: dict[Unit, list[Any]], targets: dict[Unit, Any]) -> Iterator[s
             "through. Lower the rate, or use leaky_relu."
         )
 
-    alike: dict[Any, list[str]] = {}
+    alike: dict[object, list[str]] = {}
     for unit in (unit for unit in hidden if not unit.gate):
         numbers = [*(s for s, _ in seen[unit]), *(c.parameter.value for c in unit.outgoing)]
         key = (*unit.suc, *(round(number, 9) for number in numbers))

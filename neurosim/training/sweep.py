@@ -34,7 +34,7 @@ _VARIABLE = (*vars(Settings()), *SHAPE_KEYS, "init", *_PLAN_KEYS)
 Observer = Callable[[Trainer, Engine], list[Any]]
 """Reads the quantities that a curve records."""
 _Choices = Annotated[
-    list[Any],
+    list[object],
     Field(min_length=1),
     BeforeValidator(lambda raw: raw.tolist() if hasattr(raw, "tolist") else raw),
 ]
@@ -43,10 +43,10 @@ _Choices = Annotated[
 class _Keys(Schema):
     vary: dict[str, _Choices] = Field(default_factory=dict)
     seeds: Count | Annotated[list[int], Field(min_length=1)] = 1
-    epochs: Any = None
-    updates: Any = None
-    until: Any = None
-    patience: Any = None
+    epochs: object = None
+    updates: object = None
+    until: object = None
+    patience: object = None
     record: str | list[str] | None = None
     every: Count | None = None
 
@@ -54,7 +54,7 @@ class _Keys(Schema):
 class Sweep:
     """Checked when it is made, and carried out by `run`."""
 
-    def __init__(self, raw: Any, origin: Origin, seed: int, engine: EngineName) -> None:
+    def __init__(self, raw: object, origin: Origin, seed: int, engine: EngineName) -> None:
         self.keys = keys = validated(_Keys, raw)
         asks_for_draws = "seeds" in keys.model_fields_set or "init" in keys.vary
         self.origin, self.engine = origin.redrawing() if asks_for_draws else origin, engine
@@ -71,7 +71,7 @@ class Sweep:
             for values in product(*keys.vary.values())
         ]
 
-    def _setting(self, varied: dict[str, Any]) -> Setting:
+    def _setting(self, varied: dict[str, object]) -> Setting:
         changes = {key: value for key, value in varied.items() if key not in _PLAN_KEYS}
         with within("vary"):
             counts = {key: varied.get(key, getattr(self.keys, key)) for key in _PLAN_KEYS}
@@ -113,7 +113,7 @@ class Sweep:
 @dataclass
 class _Job:
     origin: Origin
-    changes: dict[str, Any]
+    changes: dict[str, object]
     plan: Plan
     seeds: Sequence[int]
     engine: EngineName

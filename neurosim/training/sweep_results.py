@@ -29,8 +29,8 @@ class SweepRun:
 class Setting:
     """One combination, and the runs made with it."""
 
-    varied: dict[str, Any]
-    changes: dict[str, Any]
+    varied: dict[str, object]
+    changes: dict[str, object]
     plan: Plan
     side_by_side: bool
     work: float

@@ -1,7 +1,7 @@
 """The `train` step: updates until a count is reached or the error stops falling."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Literal, Self
@@ -126,7 +126,8 @@ class _Training:
         self.errors: list[float] = []
         """epoch.E after 1, 2, 4, 8… epochs, and at the end."""
         self.first_epoch, self.first_update = trainer.epoch, trainer.scheduler.updates
-        self.least_error, self.best_weights = math.inf, None
+        self.least_error = math.inf
+        self.best_weights: Iterable[float] | None = None
 
     def __enter__(self) -> Self:
         return self

@@ -20,6 +20,8 @@ MOST_ROWS = 40
 MOST_COLUMNS = 24
 MOST_CONFUSED = 30
 
+Columns = dict[str, Sequence[Cell]]
+
 
 def by_column(title: str, columns: Mapping[str, Sequence[Cell]], keys: int = 1) -> Table:
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
@@ -53,14 +55,14 @@ def summary(data: Dataset) -> Text | None:
     return Text("\n".join([f"Data: {', '.join(sizes)}. {about}", *data.notes]))
 
 
-def _unit_columns(state: State, symbol: str, units: Sequence[str], rows: Any) -> dict[str, Any]:
+def _unit_columns(state: State, symbol: str, units: Sequence[str], rows: Any) -> Columns:
     rows = rows.tolist() if hasattr(rows, "tolist") else rows
     values = zip(*(row or [None] * len(units) for row in rows or [None]), strict=True)
     names = (state.notation.name(Quantity(symbol, (unit,))) for unit in units)
     return dict(zip(names, values, strict=True))
 
 
-def _as_given(state: State, rows: Rows) -> dict[str, Any]:
+def _as_given(state: State, rows: Rows) -> Columns:
     inputs = _unit_columns(state, "x", state.network.fed, rows.x)
     if rows.first_without_target and not state.trainer.settings.needs_targets:
         return inputs
@@ -68,14 +70,14 @@ def _as_given(state: State, rows: Rows) -> dict[str, Any]:
     return inputs | _unit_columns(state, "d", state.network.O, targets)
 
 
-def _in_file_order(title: str, parts: list[dict[str, Any]]) -> Table:
+def _in_file_order(title: str, parts: list[Columns]) -> Table:
     joined = {name: [cell for part in parts for cell in part[name]] for name in parts[0]}
     table = by_column(title, joined)
     table.rows.sort(key=lambda row: row[0])  # type: ignore[arg-type,return-value]
     return _briefly(table)
 
 
-def _head(rows: Rows, **same: Cell) -> dict[str, Any]:
+def _head(rows: Rows, **same: Cell) -> Columns:
     repeated = {name: [value] * len(rows) for name, value in same.items()}
     return {"row": list(map(int, rows.numbers)), **repeated}
 
@@ -127,13 +129,13 @@ def _held_out(trainer: Trainer) -> Iterator[tuple[dict[str, Cell], Trainer, Rows
             yield {"set": name, "fold": None}, trainer, rows
 
 
-def _decoded(trainer: Trainer, rows: Rows) -> dict[str, list[Any]]:
+def _decoded(trainer: Trainer, rows: Rows) -> Columns:
     from neurosim.data.predicting import answers
 
     encoding = trainer.data.encoding
     assert encoding is not None
     targets = answers(encoding, rows.d, "target")
-    return targets | answers(encoding, trainer.evaluator.outputs(rows))
+    return {**targets, **answers(encoding, trainer.evaluator.outputs(rows))}
 
 
 def predictions(state: State) -> Table:
@@ -147,7 +149,7 @@ def predictions(state: State) -> Table:
     return _in_file_order(title, [_head(rows) | _as_given(state, rows) | outputs])
 
 
-def predicted(state: State, source: Any, **hints: Any) -> Table:
+def predicted(state: State, source: object, **hints: object) -> Table:
     from neurosim.data.predicting import answers, new_rows, plain_encoding
 
     encoding = state.trainer.data.encoding
@@ -156,7 +158,7 @@ def predicted(state: State, source: Any, **hints: Any) -> Table:
         warnings.warn(note, NeurosimWarning, stacklevel=3)
     outputs = state.trainer.evaluator.outputs(rows)
     columns = answers(encoding or plain_encoding(state.network, named=True), outputs)
-    return by_column("Predictions", _head(rows) | columns)
+    return by_column("Predictions", _head(rows) | {**columns})
 
 
 def evaluation(state: State) -> Block:
@@ -188,8 +190,10 @@ def evaluation(state: State) -> Block:
     return grouped(blocks)
 
 
-def _confusion(name: str, members: list[tuple[Trainer, str]], labels: list[Any]) -> Table:
-    pairs: Counter[tuple[str, str]] = Counter()
+def _confusion(
+    name: str, members: list[tuple[Trainer, str]], labels: Sequence[str | float]
+) -> Table:
+    pairs: Counter[tuple[Cell, Cell]] = Counter()
     for trainer, of in members:
         decoded = _decoded(trainer, trainer.data.rows(of))
         pairs.update(zip(decoded["target"], decoded["prediction"], strict=True))
