@@ -22,7 +22,8 @@ def examples(language):
     ]
 
 
-@pytest.mark.parametrize("code", examples("python"))
+# test_conformance.py runs the one that registers records, and takes them out again.
+@pytest.mark.parametrize("code", [e for e in examples("python") if "architecture" not in e.id])
 def test_python_examples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

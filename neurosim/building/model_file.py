@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 FORMAT = "neurosim-model"
 VERSION = 2
-_SINCE_VERSION_2 = "decimal", "date", "order", "frozen", "only", "dropout", "clip", "parameters"
+_SINCE_VERSION_2 = (
+    *("decimal", "date", "order", "separator"),
+    *("parameters", "frozen", "only", "dropout", "clip"),
+)
 """A model that needs none of these keys, and no gate, is written as version 1."""
 MOST_MEGABYTES = 500
 

@@ -83,7 +83,9 @@ def train(
     """
     keys |= {key: list(keys[key]) or None for key in ("target", "ignore")}
     engine = keys.pop("engine")
-    if scenario and (scenario.exists() or (save and real(save) == real(scenario))):
+    if scenario and save and real(save) == real(scenario):
+        raise InputError("--save and --scenario name the same file. Give each its own.")
+    if scenario and scenario.exists():
         raise InputError(f"{scenario} is taken, and may hold your edits. Choose another name.")
     inputs = [Path(name) for name in (data, keys["test"], keys["validation"]) if name]
     if scenario:

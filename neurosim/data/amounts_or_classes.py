@@ -20,9 +20,13 @@ def are_amounts(target: Floats, inputs: Iterable[Floats]) -> bool:
     levels, codes, counts = np.unique(target[known], return_inverse=True, return_counts=True)
     if len(levels) <= ALWAYS_CLASSES:
         return False
-    place = levels - counts @ levels / len(codes)
-    # Shares of each input's variance: between the levels, on a line through them, and by chance.
-    between = on_line = chance = 0.0
+    # Many levels can show a bend, as in growth that levels off. A few would fit one by luck.
+    many = len(levels) > USUALLY_CLASSES
+    place = counts.cumsum() - counts / 2 if many else levels
+    powers = np.vander((place - place.mean()) / np.ptp(place), 2 + many, increasing=True)
+    curves = np.linalg.qr(np.sqrt(counts)[:, None] * powers)[0][:, 1:]
+    # Shares of each input's variance: between the levels, on a curve through them, and by chance.
+    between = on_curve = chance = 0.0
     for values in inputs:
         values = values[known]
         present = values[~np.isnan(values)]
@@ -32,9 +36,9 @@ def are_amounts(target: Floats, inputs: Iterable[Floats]) -> bool:
         sums = np.bincount(codes, centred / np.linalg.norm(centred))
         share = (sums**2 / counts).sum()
         between += share
-        on_line += float((sums @ place) ** 2 / (counts @ place**2))
+        on_curve += float(np.square(sums / np.sqrt(counts) @ curves).sum())
         chance += max(1 - share, 0) / (len(codes) - len(levels))
     beyond_chance = between - (len(levels) - 1) * chance
     if beyond_chance <= between * 2 / 3:
-        return len(levels) > USUALLY_CLASSES
-    return bool(on_line - chance > 0.7 * beyond_chance)
+        return many
+    return bool(on_curve - curves.shape[1] * chance > 0.7 * beyond_chance)

@@ -227,7 +227,9 @@ class Chooser:
 
 def _scaled(kind: Any, column: Column) -> Scaled:
     if column.dated:
-        return Scaled(kind=kind, column=column.name, date=True, order=column.days()[1])
+        order = column.days()[1]
+        separator = column.date_separator if order else ""
+        return Scaled(kind=kind, column=column.name, date=True, order=order, separator=separator)
     column.numbers()  # A typo is to be reported as one, and not as a second unit.
     return Scaled(kind=kind, column=column.name, unit=column.unit)
 
@@ -235,7 +237,7 @@ def _scaled(kind: Any, column: Column) -> Scaled:
 def _is_free_text(column: Column, few: int) -> bool:
     """Whether hardly any label comes twice. Up to `few` labels pass, unless none does."""
     if column.declared == "labels":
-        return False
+        return len(np.unique(codes := column.labels[0])) > max(0.9 * len(codes), few)
     if len(column.cells.categories if not column.parsed else ()) > 2 * MOST_LABELS:
         return True
     codes, labels = column.labels

@@ -32,6 +32,8 @@ class Scaled(Schema):
     """Whether the values are dates, counted in days."""
     order: Order | None = None
     """How the training table wrote a date such as 01/02/2024."""
+    separator: str = ""
+    """What it wrote between the parts. Dates with another may well be in another order."""
 
     @property
     def units(self) -> list[str]:
@@ -39,7 +41,8 @@ class Scaled(Schema):
 
     def read(self, column: Column) -> Floats:
         if self.date:
-            return column.days(self.order)[0]
+            spelt_alike = self.separator in ("", column.date_separator)
+            return column.days(self.order if spelt_alike else None)[0]
         ceiling = 30 * (abs(self.fill) + self.scale)
         numbers = column.numbers(small=ceiling < 1000)
         if column.unit not in ("", self.unit):
@@ -51,8 +54,8 @@ class Scaled(Schema):
             column.refuse_if_doubtful(abs(numbers) > ceiling)
         return numbers
 
-    def unlike_any_learnt(self, values: Floats) -> Flags:
-        return (abs(values - self.fill) > 10 * self.scale) & (self.kind != "raw")
+    def unlike_any_learnt(self, values: Floats, deviations: float = 10) -> Flags:
+        return (abs(values - self.fill) > deviations * self.scale) & (self.kind != "raw")
 
     def fitted(self, values: Floats) -> Self:
         missing = np.isnan(values)

@@ -11,6 +11,9 @@ from neurosim.data.spelling import Mark
 from neurosim.errors import InputError, counted, listed
 from neurosim.validation import Schema
 
+WILD = 300
+"""Deviations from the mean. No training row of an ordinary table is so far out."""
+
 
 class Encoding(Schema):
     columns: list[str]
@@ -69,8 +72,9 @@ class Encoding(Schema):
         }
         return self.model_copy(update=update)
 
-    def read_inputs(self, sheet: Sheet) -> list[Floats]:
-        columns = self._match(sheet, [encoder.column for encoder in self.inputs])
+    def read_inputs(self, sheet: Sheet, new: bool = False) -> list[Floats]:
+        """A `new` table is not the one that is being learnt from, and is held against that."""
+        columns = self._match(sheet, [encoder.column for encoder in self.inputs], new)
         values = [e.read(column) for e, column in zip(self.inputs, columns, strict=True)]
         for encoder, column, read in zip(self.inputs, columns, values, strict=True):
             if isinstance(encoder, Labelled) and (read < 0).any():
@@ -78,6 +82,11 @@ class Encoding(Schema):
                     f"{column.name} has {_strangers(column, read)}, which the training rows do not "
                     f"({sheet.where(read < 0)}). All its units are 0 there."
                 )
+            elif (
+                new and isinstance(encoder, Scaled) and encoder.unlike_any_learnt(read, WILD).any()
+            ):
+                where = sheet.where(encoder.unlike_any_learnt(read, WILD))
+                sheet.notes.append(f"{column.name} is far from all that was learnt ({where}).")
         return values
 
     def read_targets(self, sheet: Sheet) -> list[Floats]:
@@ -92,7 +101,7 @@ class Encoding(Schema):
                 raise column.refusal(row, f"{message} {listed(encoder.labels)}. Mend it.")
         return values
 
-    def _match(self, sheet: Sheet, wanted: list[str]) -> list[Column]:
+    def _match(self, sheet: Sheet, wanted: list[str], new: bool = False) -> list[Column]:
         """By name, or by position where the training table or this one has no header."""
         found = [sheet.find(name) for name in wanted]
         if sheet.named and (self.named or all(found)):
@@ -103,9 +112,9 @@ class Encoding(Schema):
                     file=sheet.file,
                 )
             return [column for column in found if column]
-        return self._by_position(sheet, wanted)
+        return self._by_position(sheet, wanted, new)
 
-    def _by_position(self, sheet: Sheet, wanted: list[str]) -> list[Column]:
+    def _by_position(self, sheet: Sheet, wanted: list[str], new: bool) -> list[Column]:
         inputs = [encoder.column for encoder in self.inputs]
         targets = self.classes.labels if self.one_hot and self.classes else None
         targets = targets or [encoder.column for encoder in self.targets]
@@ -127,7 +136,7 @@ class Encoding(Schema):
             message = f"{has}, which could be {listed(names)} or else {listed(used)}. {mend}"
             raise InputError(message, file=sheet.file)
         by_name = dict(zip(names, sheet.columns, strict=True))
-        whole = names == self.columns and wanted == inputs
+        whole = new and names == self.columns
         # One value all the way down is only holding the target's place.
         given = (len(by_name[name].labels[1]) > 1 for name in targets if name in by_name)
         if whole and not self._has_targets(sheet, names) and any(given):

@@ -40,7 +40,7 @@ def new_rows(
     validated(DataSpec, {"file": "", **hints})
     sheet = read(source, Hints(**hints, names=names, learnt_mark=mark))
     used = encoding or plain_encoding(network, any(map(sheet.find, network.fed)))
-    values = used.read_inputs(sheet)
+    values = used.read_inputs(sheet, new=True)
     lacking = np.isnan(values)
     if lacking.any() and not encoding:
         column = sheet.columns[int(lacking.any(axis=1).argmax())]

@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 Whole = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 MOST_CELLS = 100_000_000
-_AS_LABELS = "If these are labels, encode the column as one_of_k."
+_AS_LABELS = "If these are labels, train with the column encoded as one_of_k."
 _TOTALS = re.compile(r"(?i)((grand )?totals?|sum|summe|average|mean):?")
 
 
@@ -320,6 +320,11 @@ class Column:
         readings = date_columns.readings(texts, self.date_format)
         days = {order: reading[codes[rows]] for order, reading in readings.items()}
         return rows, [texts[code] for code in codes[rows].tolist()], days
+
+    @property
+    def date_separator(self) -> str:
+        found = re.search(r"\d([-/.])", " ".join(self._dates[1][:1]))
+        return found[1] if found else ""
 
     def days(self, learnt: Order | None = None) -> tuple[Floats, Order | None]:
         """Its dates as numbers, NaN where missing, and the order of their parts if that matters."""

@@ -8,7 +8,7 @@ from neurosim.data.sheet import Column, Floats
 
 FEWEST_ROWS = 10
 _NAMED_AS_ID = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid)|index|no\.?|nr|#|row|row\W?names?|unnamed: \d+)|.*[a-z]I[dD]"
+    r"(?i:(.*[\W_])?(id|uuid|no\.?|nr)|.*nummer|index|#|row|row\W?names?|unnamed: \d+)|.*[a-z]I[dD]"
 )
 _NAMED_AS_MEASURE = re.compile(r"(?i)x|t|(time|second|minute|hour|day|week|month|year|age)s?")
 

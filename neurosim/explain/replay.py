@@ -48,8 +48,9 @@ def reenact(
                 follower.finish()
         scheduler.configure(update.settings)
         catch_up(update.weights)
-        scheduler.forget_like(update)
-        scheduler.start_update()
-        follower.finish()
+        if update.rows:
+            scheduler.forget_like(update)
+            scheduler.start_update()
+            follower.finish()
         expected = entry.after
         yield entry

@@ -48,6 +48,7 @@ class _Student(Tracer):
         self.errors: dict[Unit, tuple[float, float]] = {}
         """Each unit's own and back terms."""
         self.by_output: dict[Owner, Traced] = {}
+        self.batch_gradients: dict[Parameter, float] = {}
         super().__init__(network, settings)
 
     def configure(self, settings: Settings) -> None:
@@ -102,7 +103,7 @@ class _Student(Tracer):
     def node(self, quantity: Quantity, new: bool) -> tuple[object, int]:
         """With −1 if the quantity is minus that number."""
         if quantity.form == "batch":
-            return self.batch_gradients[parameter_of(self, quantity)], 1
+            return self.batch_gradients.get(parameter_of(self, quantity)), 1
         if quantity.is_parameter and not quantity.form and not new:
             quantity = quantity._replace(form="old")
         if (
@@ -157,6 +158,8 @@ class Calculation:
                 next(following)
             for new in (False, True):
                 asked = [key for key in keys if (key.update, key.new) == (update, new)]
+                if new and not stage[-1].update.rows:
+                    continue
                 if new and any(key.quantity.phase for key in asked):
                     student.look_again()
                 found |= {key: student.node(key.quantity, new) for key in asked}

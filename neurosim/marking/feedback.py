@@ -45,10 +45,13 @@ def check(
 
     def marker_for(keys: list[QuantityInUpdate], sheet: AnswerSheet, file: str | None) -> Marker:
         updates = max(key.update for key in keys)
-        entries = story(updates, limit_for(notation.network)).go_on(updates)
+        entries = story(updates, limit_for(notation.network)).to_mark(updates)
         marker = Marker(entries, keys, notation, rows)
         for key in (key for key in keys if key not in marker.right.places):
-            message = f"{key.name(notation)} has no value under rule: {marker.settings.rule}."
+            why = f"under rule: {marker.settings.rule}"
+            if not entries[0].update.rows:
+                why = "here, as the scenario only runs forward"
+            message = f"{key.name(notation)} has no value {why}."
             raise InputError(f"{message} Leave it out.", file=file, line=sheet.lines.get(key))
         return marker
 

@@ -117,7 +117,7 @@ def _page(job: _Export) -> bytes:
     with scenario.document.placing():
         story = sim.story(1)
         rows = min(len(story.rows), MOST_PASSES)
-        if story.can_learn:
+        if not story.only_answers:
             updates = ceil(rows / story.go_on(1)[0].update.rows)
             story = sim.story(updates)
             entries = story.go_on(1 if scenario.spec.steps and story.entries else updates)
@@ -128,9 +128,9 @@ def _page(job: _Export) -> bytes:
             page.record_looks(story.passes)
         else:
             page.record_updates(entries)
-            lacks_targets = story.rows.first_without_target and sim.settings.needs_targets
-            if story.trainer.scheduler.learners.moving and not lacks_targets:
-                page.record_training(_whole_training(sim, story))
+        lacks_targets = story.rows.first_without_target and sim.settings.needs_targets
+        if story.can_learn and story.trainer.scheduler.learners.moving and not lacks_targets:
+            page.record_training(_whole_training(sim, story))
     says = [step.action() for step in distinct(scenario.steps) if step.name == "say"]
     return page.html(
         scenario.spec.title or "A network", [s.text for s in says if isinstance(s, Text)]

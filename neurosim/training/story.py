@@ -171,6 +171,21 @@ class Story:
         lacks_targets = self.rows.first_without_target and self.trainer.settings.needs_targets
         return bool(self._scribe.has_gone_back or (len(self.rows) and not lacks_targets))
 
+    @property
+    def only_answers(self) -> bool:
+        """Whether all that it does is present rows that cannot be learnt from."""
+        if self.entries or self._scribe.has_gone_back:
+            return False
+        return not self.can_learn or any(not each.has_loss for each in self.passes[:1])
+
+    def to_mark(self, updates: int) -> list[Entry]:
+        """A run that only answers has one entry, for its first pass, which gathers no row."""
+        if updates > 1 or not self.only_answers:
+            return self.go_on(updates)
+        first = self.look_on(1)[0]
+        start = UpdateStart([first], 0, [], first.weights, [], [], first.settings, 0)
+        return [Entry(start, first.weights, [first])]
+
     def go_on(self, updates: int) -> list[Entry]:
         """Where the run makes fewer updates than this, train on from where it ends."""
         trainer, scheduler = self.trainer, self.trainer.scheduler
@@ -223,8 +238,5 @@ class Story:
 
     def first_update(self) -> Trainer:
         """With `most` at 1: the copy, holding that update's last pass or else the first of all."""
-        if self.can_learn:
-            self.trainer.scheduler.recall(self.go_on(1)[0].update.passes[-1])
-        else:
-            self.trainer.scheduler.recall(self.look_on(1)[0])
+        self.trainer.scheduler.recall(self.to_mark(1)[0].update.passes[-1])
         return self.trainer

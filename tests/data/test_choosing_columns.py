@@ -78,6 +78,30 @@ def test_marks_are_amounts(read_table, random, top):
     ).data.encoding.classes
 
 
+def test_a_count_is_an_amount_though_the_inputs_level_off(read_table, random):
+    age = random.gamma(8, 1.2, 4000).round().clip(1, 28)
+    size = np.minimum(age, 10) + random.normal(0, 1, 4000)
+    assert read_table(pd.DataFrame({"size": size, "age": age})).network.O == ("age",)
+
+
+def test_declared_labels_and_numbers_that_name_each_row_are_left_out(read_table, random):
+    names = [f"n{n}" for n in range(40)]
+    head = f"@relation r\n@attribute name {{{','.join(names)}}}\n"
+    head += "".join(f"@attribute {name} numeric\n" for name in ("x", "student_no", "y"))
+    rows = (
+        f"{name},{random.random()},{7 * n % 41},{random.random()}" for n, name in enumerate(names)
+    )
+    assert read_table(head + "@data\n" + "\n".join(rows)).network.I == ("x",)
+
+
+def test_only_a_new_table_is_held_against_what_was_learnt(read_table, random):
+    x = random.normal(size=ROWS)
+    sim = read_table(headerless(x, 50 + 20 * x), encode="standard")
+    assert "learnt" not in notes(sim)
+    with pytest.warns(neurosim.NeurosimWarning, match="far from all that was learnt"):
+        sim.predict([[0.5], [500]])
+
+
 def test_numbered_classes_stay_classes(read_table):
     assert len(read_table(load_digits(return_X_y=True)).network.O) == 10
     assert len(read_table(make_blobs(300, 3, centers=15, random_state=0)).network.O) == 15

@@ -106,6 +106,13 @@ def test_a_model_remembers_the_order(read_table, tmp_path, format, meant):
     assert answers[0] == answers[1] != model.predict({"when": "2024-06-06"}).rows
 
 
+def test_the_order_is_asked_again_for_dates_that_are_spelt_another_way(read_table):
+    sim = read_table(table(spelt("%d.%m.%Y")))
+    assert sim.predict({"when": "01.02.2024"}).rows == sim.predict({"when": "2024-02-01"}).rows
+    with pytest.raises(neurosim.InputError, match="Set `dates`"):
+        sim.predict({"when": "01/02/2024"})
+
+
 @pytest.mark.parametrize("line", ["2024-01-05 18:00", "Jan 5, 2024 6 pm", "5 Jan 2024 18:00"])
 def test_a_lone_date_is_not_cut_at_its_spaces(read_table, write, line):
     sim = read_table(table(DAYS))

@@ -68,7 +68,7 @@ def remainder(s):
 
 def two_lines(s):
     half = s / 2
-    return half
+    return half * s
 
 
 def misnamed(x):

@@ -175,6 +175,14 @@ def weights(state: State, named: Named = None) -> Table:
     if stale:
         table[W] = values
     note = f"{STALE}, which used old {W}. {W} is the present value." if stale else ""
+    update, last = scheduler.last_update, scheduler.last
+    if updating and update and last and update.weights != last.weights:
+        starts = (
+            f"{notation.name(name)} from {number(update.weights[use.index])}"
+            for name, use in zip(names, connections, strict=True)
+            if update.weights[use.index] != last.weights[use.index]
+        )
+        note += f" After a `set`, the update moved {listed(starts, 4) or 'others from new values'}."
     if updating and scheduler.updater.norm is not None:
         clip = scheduler.settings.clip
         verdict = (
