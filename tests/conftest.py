@@ -8,6 +8,8 @@ import textwrap
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import neurosim
@@ -98,3 +100,12 @@ def each_engine(request, monkeypatch):
 @pytest.fixture
 def mazur():
     return neurosim.load("mazur")
+
+
+@pytest.fixture
+def frame():
+    random = np.random.default_rng(0)
+    kind = np.repeat(["ash", "elm", "oak"], [50, 30, 20])
+    height = np.repeat([10.0, 20, 30], [50, 30, 20]) + random.normal(0, 3, 100)
+    size = random.choice(["small", "medium", "large"], 100)
+    return pd.DataFrame({"height": height, "size": size, "price": 100 * height + 7, "kind": kind})

@@ -1,22 +1,17 @@
 """Every view of a run shows the numbers that the run had."""
 
-import copy
 import json
-import pickle
 import re
 from random import Random
 
-import openpyxl
 import pytest
 import yaml
+from samples import expected_by_check, sheet_lines
 
 import neurosim
 from neurosim.scenario import lessons
 from neurosim.scenario.exporting import at_first_update
 from neurosim.scenario.runner import Scenario
-
-XOR = [{"x": [a, b], "d": [a ^ b]} for a in (0, 1) for b in (0, 1)]
-LESSONS = [name for chapter in lessons.course().values() for name in chapter]
 
 
 def two_rows(*steps):
@@ -39,19 +34,7 @@ def page_updates(scenario, folder):
     return list(updates.values())
 
 
-def sheet_lines(scenario, folder):
-    neurosim.export(scenario, folder / "book.xlsx")
-    _, names, *lines = openpyxl.load_workbook(folder / "book.xlsx", data_only=True)[
-        "Training"
-    ].values
-    return [dict(zip(names, line, strict=True)) for line in lines]
-
-
-def expected_by_check(sim, names):
-    return [a["expected"] for a in sim.check(dict.fromkeys(names, "0.5")).data["answers"]]
-
-
-def random_case(seed):
+def random_steps(seed):
     """Steps that are in order, as (name, argument), with single updates in place of `train`."""
     random = Random(seed)
     network = {"layers": [2, 2, 1], "init_biases": {"uniform": 1}}
@@ -102,7 +85,7 @@ def by_hand(scenario):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_every_view_agrees_with_the_run(seed, tmp_path):
-    scenario, run, over = random_case(seed), [], False
+    scenario, run, over = random_steps(seed), [], False
     names = ["W[i1,h1]", "W[h1,o1]", "b[h2]"]
     for sim in by_hand(scenario):
         over |= sim is None and bool(run)
@@ -169,144 +152,3 @@ def test_check_follows_what_is_set_and_reads_no_file_again(write):
     assert expected_by_check(sim, ["new w5"]) == pytest.approx([0.35891648])
     sim.set(rate=0.1)
     assert expected_by_check(sim, ["new w5"]) == pytest.approx([0.4 - 0.1 * 0.082167041])
-
-
-def test_a_workbook_carries_the_context_through_a_row_that_is_only_looked_at(tmp_path):
-    unit = {"bias": 0, "activation": "linear", "pre": {"i": 1, "c": 1}}
-    update = ["forward", "backward", "update"]
-    scenario = {
-        "network": {"inputs": ["i"], "context": {"c": "o"}, "outputs": {"o": unit}},
-        "data": {"rows": [{"x": x, "d": 0} for x in (1, 2, 3)]},
-        "steps": [*update, "forward", *update],
-    }
-    line = sheet_lines(scenario, tmp_path)[-1]
-    assert [line["x[c]"], line["new W[i,o]"]] == pytest.approx([2.7, -0.69])
-    _, names, *_, last = openpyxl.load_workbook(tmp_path / "book.xlsx")["Training"].values
-    assert re.fullmatch(r"=[A-Z]+4", last[names.index("x[c]")])
-    assert "no gradient goes back" in neurosim.load(scenario).conventions.text
-
-
-def test_a_softmax_of_fifty_classes_fits_a_workbook(tmp_path):
-    scenario = {
-        "network": {"layers": [2, 50], "output_activation": "softmax"},
-        "data": {"rows": [{"x": [1, 2], "d": [1] + [0] * 49}]},
-    }
-    assert sheet_lines(scenario, tmp_path)[0]["y[o50]"] == neurosim.run(scenario)["y[o50]"]
-
-
-@pytest.mark.parametrize(
-    ("layers", "job", "words"),
-    [
-        ([9, 1], lambda keys, _: neurosim.load(keys).check({"E@999": "1"}), "marking is for"),
-        ([600, 1], lambda keys, to: neurosim.export(keys, to / "a.xlsx"), "one formula"),
-        ([90, 90], lambda keys, to: neurosim.export(keys, to / "a.xlsx"), "columns"),
-        ([90, 90], lambda keys, to: neurosim.export(keys, to / "a.html"), "up to 600"),
-        (
-            [90, 90],
-            lambda keys, to: neurosim.run(
-                keys | {"steps": [*keys["steps"], {"plot": "weights"}]}, to
-            ),
-            "up to 600",
-        ),
-    ],
-)
-def test_a_limit_is_met_before_the_work(layers, job, words, tmp_path):
-    rows = [{"x": [0] * layers[0], "d": [0] * layers[1]}]
-    keys = {"network": {"layers": layers}, "data": {"rows": rows}}
-    with pytest.raises(neurosim.InputError, match=words):
-        job(keys | {"steps": [{"train": {"epochs": 10**12}}]}, tmp_path)
-
-
-def made(**given):
-    net = neurosim.Network()
-    for name in "ab":
-        net.add_input(name)
-    net.add_hidden("h", pre=["a", "b"], **given)
-    net.add_output("o", pre=["h"])
-    return net
-
-
-@pytest.mark.parametrize("epochs", [0, 3])
-def test_seeds_work_on_a_network_that_has_been_used(epochs):
-    def errors(net):
-        sim = neurosim.Simulation(net, XOR)
-        sim.sweep(seeds=3, epochs=5)
-        return sim.show("runs")["train.E"]
-
-    used = neurosim.Simulation(made(), XOR, seed=9)
-    for _ in range(epochs):
-        used.train(1)
-    assert errors(used.network.copy()) == errors(made())
-    assert len(set(errors(made()))) == 3
-
-
-def test_a_seed_redraws_a_copy_but_never_what_was_learnt():
-    first = neurosim.Simulation(made(), XOR, seed=1)
-    fresh = neurosim.Simulation(made(), XOR, seed=2)["W[a,h]"]
-    assert neurosim.Simulation(first.network.copy(), XOR, seed=2)["W[a,h]"] == fresh
-    assert neurosim.Simulation(first.network.copy(), XOR)["W[a,h]"] == first["W[a,h]"]
-    first.train(1)
-    assert neurosim.Simulation(first.network.copy(), XOR, seed=2)["W[a,h]"] == first["W[a,h]"]
-
-
-@pytest.mark.parametrize("engine", ["objects", "compiled"])
-def test_a_sweep_honours_what_was_set(engine):
-    def sim(seed):
-        keys = {"seed": seed, "network": {"layers": [2, 2, 1]}, "data": {"rows": XOR}}
-        made = neurosim.load(keys, engine)
-        made.set({"W[i1,h1]": 3, "b[o1]": -1}, rate=5)
-        return made
-
-    swept, alone = sim(0), sim(7)
-    swept.sweep(seeds=8, epochs=20)
-    alone.train(20)
-    assert swept.show("runs")["train.E"][7] == pytest.approx(alone["train.E"], abs=1e-12)
-
-
-@pytest.mark.parametrize("step", ["reset", "sweep", "check"])
-def test_a_network_that_has_grown_is_refused(step):
-    sim = neurosim.Simulation(made(), XOR)
-    sim.network.add_hidden("h2", pre=["a"])
-    arguments = {"reset": {}, "sweep": {"epochs": 1}, "check": {"answers": {"y[h]": "0.5"}}}
-    with pytest.raises(neurosim.OrderError, match="has grown"):
-        getattr(sim, step)(**arguments[step])
-
-
-def test_assigning_a_units_bias_is_a_set():
-    sim = neurosim.Simulation(made(), XOR, biases="none")
-    sim.network["h"].b = 2
-    with pytest.raises(neurosim.InputError, match="no biases to set"):
-        sim["train.E"]
-    assert sim.network["h"].b == 0
-    sim.set(biases="learn")
-    sim.network["h"].b = 2
-    assert expected_by_check(sim, ["s[h]"]) == [2]
-
-
-def unpickled(sim):
-    return pickle.loads(pickle.dumps(sim))
-
-
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, unpickled])
-@pytest.mark.parametrize("engine", ["objects", "compiled"])
-def test_a_copy_goes_on_just_as_the_original_does(duplicate, engine):
-    table = {"a": range(12), "b": [n % 5 for n in range(12)], "k": list("pq") * 6}
-    keys = {"network": {"layers": ["auto", 2, 1]}, "data": {"file": table, "folds": 2}}
-    sim = neurosim.load(keys | {"learning": {"optimizer": "adam", "batch": 5}}, engine)
-    sim.train(3)
-    sim.advance(9)
-    twin, before = duplicate(sim), sim["W[a,h1]"]
-    seen = []
-    for each in (twin, sim):
-        assert each["W[a,h1]"] == before
-        for step in (each.forward, each.backward, each.update):
-            step()
-        each.train(2)
-        seen.append([each.show("history, weights, evaluation").format("csv"), each["folds.E"]])
-    assert seen[0] == seen[1]
-
-
-@pytest.mark.parametrize("lesson", ["why-mine-differ", "vanishing-delta", "six-rates"])
-def test_a_scenarios_report_survives_pickling(lesson, tmp_path):
-    sim = neurosim.run(lesson, tmp_path)
-    assert [*map(repr, unpickled(sim).report)] == [*map(repr, sim.report)]

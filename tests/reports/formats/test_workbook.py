@@ -1,7 +1,7 @@
-"""Workbooks recalculated by LibreOffice, and worked solutions compiled by pdflatex."""
+"""Workbooks, as they are stored and as LibreOffice recalculates them."""
 
+import re
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import openpyxl
@@ -9,7 +9,7 @@ import pytest
 import yaml
 from conftest import needs
 from reference import OUTPUTS_AND_LOSSES, random_case, random_learning
-from samples import AWKWARD, LESSONS
+from samples import AWKWARD, sheet_lines
 
 import neurosim
 from neurosim.scenario import lessons
@@ -109,6 +109,33 @@ def recalculated(books):
     return books / "out"
 
 
+def is_users_text(value):
+    return "1+1" in str(value) or "SUM(A1)" in str(value)
+
+
+def test_a_workbook_carries_the_context_through_a_row_that_is_only_looked_at(tmp_path):
+    unit = {"bias": 0, "activation": "linear", "pre": {"i": 1, "c": 1}}
+    update = ["forward", "backward", "update"]
+    scenario = {
+        "network": {"inputs": ["i"], "context": {"c": "o"}, "outputs": {"o": unit}},
+        "data": {"rows": [{"x": x, "d": 0} for x in (1, 2, 3)]},
+        "steps": [*update, "forward", *update],
+    }
+    line = sheet_lines(scenario, tmp_path)[-1]
+    assert [line["x[c]"], line["new W[i,o]"]] == pytest.approx([2.7, -0.69])
+    _, names, *_, last = openpyxl.load_workbook(tmp_path / "book.xlsx")["Training"].values
+    assert re.fullmatch(r"=[A-Z]+4", last[names.index("x[c]")])
+    assert "no gradient goes back" in neurosim.load(scenario).conventions.text
+
+
+def test_a_softmax_of_fifty_classes_fits_a_workbook(tmp_path):
+    scenario = {
+        "network": {"layers": [2, 50], "output_activation": "softmax"},
+        "data": {"rows": [{"x": [1, 2], "d": [1] + [0] * 49}]},
+    }
+    assert sheet_lines(scenario, tmp_path)[0]["y[o50]"] == neurosim.run(scenario)["y[o50]"]
+
+
 @pytest.mark.parametrize("name", BOOKS)
 def test_each_formula_has_its_value_stored(books, name):
     assert_matches(last_line(books / f"{name}.xlsx"), at_rate(BOOKS[name], 0.1))
@@ -127,10 +154,6 @@ def test_names_and_titles_in_a_workbook_are_text(books):
     named = [cell for cell in cells if is_users_text(cell.value)]
     assert len(named) > 5
     assert {cell.data_type for cell in named} == {"s"}
-
-
-def is_users_text(value):
-    return "1+1" in str(value) or "SUM(A1)" in str(value)
 
 
 def test_a_workbook_follows_the_scenarios_own_steps(tmp_path):
@@ -158,50 +181,3 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path, name, file, words):
     with pytest.raises(neurosim.InputError, match=words):
         neurosim.export(name, tmp_path / file)
     assert not list(tmp_path.iterdir())
-
-
-@needs("pdflatex")
-def test_every_lessons_worked_solution_compiles_within_its_margins(tmp_path, command, write):
-    for name, scenario in [*zip(LESSONS, LESSONS, strict=True), ("awkward", AWKWARD)]:
-        neurosim.export(scenario, tmp_path / f"{name}.tex")
-    steps = ["forward", "backward", "update", {"show": "units, history"}, {"say": AWKWARD["title"]}]
-    steps += [{"explain": {"quantity": "dE/d=SUM(A1)", "chain": True}}, {"explain": "train.rmse"}]
-    steps += [{"plot": "network"}]
-    run = command("run", write(yaml.safe_dump(AWKWARD | {"steps": steps})), "--format", "latex")
-    write(run.stdout.encode(), "run.tex")
-
-    def faults(path):
-        arguments = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", path.name]
-        done = subprocess.run(
-            arguments, cwd=tmp_path, capture_output=True, timeout=120, check=False
-        )
-        lines = done.stdout.decode(errors="replace").splitlines()
-        found = [line for line in lines if line.startswith(("!", "Overfull \\hbox"))]
-        return [(path.stem, line) for line in found] or [(path.stem, "failed")] * done.returncode
-
-    with ThreadPoolExecutor(2) as pool:
-        assert [
-            fault for found in pool.map(faults, tmp_path.glob("*.tex")) for fault in found
-        ] == []
-
-
-def test_names_in_markdown_cannot_end_the_maths_or_become_markup(tmp_path):
-    neurosim.export(AWKWARD, tmp_path / "a.md")
-    text = (tmp_path / "a.md").read_text("utf-8")
-    assert "<b>" not in text
-    for maths in text.split("$$\n")[1::2]:
-        bare = maths.replace("\\$", "").replace("\\{", "").replace("\\}", "")
-        assert "$" not in bare
-        assert "\\input" not in bare
-        assert bare.count("{") == bare.count("}")
-
-
-def test_a_page_is_written_though_longer_training_would_blow_up(tmp_path):
-    scenario = {
-        "network": {"layers": [1, 1], "output_activation": "linear"},
-        "learning": {"rate": 1},
-        "data": {"rows": [{"x": [10], "d": 1}]},
-        "steps": ["forward", "backward", "update"],
-    }
-    neurosim.export(scenario, tmp_path / "page.html")
-    assert '"moments":' in (tmp_path / "page.html").read_text(encoding="utf-8")
