@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pytest
 
 import neurosim
 from neurosim import Network, Simulation
@@ -23,6 +24,17 @@ AWKWARD = {
     "notation": {"y": "\\out", "eta": "+η"},
 }
 XOR = [{"x": [a, b], "d": [a ^ b]} for a in (0, 1) for b in (0, 1)]
+
+
+def tiered(cases, quick):
+    """Parameters for a test, of which those that are not among `quick` are in the slow tier."""
+    return [
+        pytest.param(
+            *case if isinstance(case, tuple) else [case],
+            marks=[] if case in quick else [pytest.mark.slow],
+        )
+        for case in cases
+    ]
 
 
 def one_unit(weights, bias=0, activation="sigmoid", rows=None, **learning):

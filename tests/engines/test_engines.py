@@ -4,11 +4,11 @@ import json
 import os
 import shutil
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import pytest
-from reference import OUTPUTS_AND_LOSSES, random_case, random_learning
+from reference import EACH_OUTPUT, random_training
+from samples import tiered
 
 import neurosim
 from neurosim.engines import scorer
@@ -32,20 +32,14 @@ def whole_state(sim):
 
 
 @pytest.mark.parametrize("blas", [False, True])
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", tiered(range(150), range(len(EACH_OUTPUT))))
 def test_whole_state_is_equal_after_100_updates_on_random_dags(seed, blas, monkeypatch):
     if blas:
         monkeypatch.setattr(scorer, "mode_for", lambda *_: "tiles")
-    random = Random(seed)
-    output, loss = OUTPUTS_AND_LOSSES[-1 - seed % 2 if seed % 3 == 0 else seed % 20]
-    case, learning = random_case(seed, output, rows=7), random_learning(random)
+    case, learning = random_training(seed, rows=7)
     if learning["optimizer"] == "rprop":
         # It goes by a gradient's sign, which rounding error decides once the gradient has gone.
-        case = random_case(seed, output, "tanh", rows=30)
-    if learning["biases"] == "shared" and output == "softmax":
-        learning["optimizer"] = "sgd"  # Its gradient is 0, and the others would magnify the noise.
-    if learning["biases"] == "shared":
-        case.values |= {key: 0.3 for key in case.values if key[0] is None}
+        case, learning = random_training(seed, rows=30)
     context, states = not blas and seed % 4 == 1, []
     for name in ENGINES:
         net = case.network()
@@ -53,9 +47,7 @@ def test_whole_state_is_equal_after_100_updates_on_random_dags(seed, blas, monke
             net.add_context("c", net.H[0])
             net.connect(net.O[0], {"c": 0.4})
         shuffle = seed % 2 == 0
-        sim = neurosim.Simulation(
-            net, case.rows, loss=loss, shuffle=shuffle, engine=name, **learning
-        )
+        sim = neurosim.Simulation(net, case.rows, shuffle=shuffle, engine=name, **learning)
         sim.forward()
         sim.train(updates=37, record=["E", f"change b[{net.O[0]}]"], every=10)
         sim.train(updates=63, record=["epoch.E", "train.mae"], every=20)

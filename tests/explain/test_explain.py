@@ -6,7 +6,8 @@ import re
 from random import Random
 
 import pytest
-from reference import OUTPUTS_AND_LOSSES, name_of, random_case, random_learning
+from reference import EACH_OUTPUT, name_of, random_training
+from samples import tiered
 
 import neurosim
 
@@ -47,16 +48,12 @@ def assert_explains(sim, name, **options):
     return found
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", tiered(range(80), range(len(EACH_OUTPUT))))
 def test_every_derivation_evaluates_to_the_simulators_number(seed, each_engine):
     random = Random(seed)
-    output, loss = OUTPUTS_AND_LOSSES[-1 - seed % 2 if seed % 3 == 0 else seed % 20]
-    case, learning = random_case(seed, output, rows=random.choice([3, 9])), random_learning(random)
-    if learning["biases"] == "shared":
-        case.values |= {key: 0.3 for key in case.values if key[0] is None}
-        learning |= {"optimizer": "sgd"} if output == "softmax" else {}
+    case, learning = random_training(seed, rows=random.choice([3, 9]))
     notation = {"delta_sign": random.choice(["error", "gradient"])}
-    sim = case.simulation(loss=loss, notation=notation, **learning)
+    sim = case.simulation(notation=notation, **learning)
     sim.train(epochs=3)
     units, o = list(case.activations), case.outputs[0]
     parameters = [*map(name_of, case.values), f"theta[{o}]"]

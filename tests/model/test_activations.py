@@ -1,9 +1,32 @@
 """Activations at their extremes and thresholds."""
 
 import pytest
+from reference import FUNCTIONS, OUTPUT_LOSSES, SLOPED
 from samples import one_unit
 
+from neurosim.model.activations import ACTIVATIONS
+from neurosim.model.losses import LOSSES
+
 pytestmark = pytest.mark.usefixtures("each_engine")
+
+STATES = [0.001, 0.4, 1, 2.5, 9, 20]
+
+
+def test_the_reference_has_a_formula_for_all_that_is_built_in():
+    assert set(FUNCTIONS) == set(ACTIVATIONS.built_in)
+    assert set(OUTPUT_LOSSES) == set(LOSSES.built_in)
+
+
+@pytest.mark.parametrize("name", [name for name in ACTIVATIONS.built_in if name != "softmax"])
+def test_each_activation_and_its_slope_follow_the_published_formula(name):
+    f, states = FUNCTIONS[name], STATES if name == "ln" else [*STATES, *(-s for s in STATES)]
+    for s in states:
+        sim = one_unit([1], 0, name, [{"x": [s], "d": [1]}], rate=0)
+        sim.train(updates=1)
+        assert sim["y[o]"] == pytest.approx(f(s), rel=1e-12, abs=1e-14)
+        if name in SLOPED:
+            slope = (f(s * (1 + 1e-5)) - f(s * (1 - 1e-5))) / (2e-5 * s)
+            assert sim["slope[o]"] == pytest.approx(slope, rel=1e-6, abs=1e-7)
 
 
 @pytest.mark.parametrize(

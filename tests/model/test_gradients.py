@@ -1,9 +1,18 @@
 """What an update applies, against central differences of an independent loss."""
 
+from itertools import cycle
 from random import Random
 
 import pytest
-from reference import FUNCTIONS, OUTPUTS_AND_LOSSES, central_difference, name_of, random_case
+from reference import (
+    EACH_OUTPUT,
+    OUTPUTS_AND_LOSSES,
+    SLOPED,
+    central_difference,
+    name_of,
+    random_case,
+)
+from samples import tiered
 
 import neurosim
 from neurosim.model import equations
@@ -11,6 +20,12 @@ from neurosim.model import equations
 pytestmark = pytest.mark.usefixtures("each_engine")
 
 RATE = 0.3
+HIDDEN = [*SLOPED, None]
+PAIRS = tiered(OUTPUTS_AND_LOSSES, EACH_OUTPUT)
+TRIPLES = tiered(
+    [(hidden, *pair) for hidden in HIDDEN for pair in OUTPUTS_AND_LOSSES],
+    [(hidden, *pair) for hidden, pair in zip(cycle(HIDDEN[::-1]), EACH_OUTPUT)],
+)
 
 
 def assert_applied_change_is_descent(case, loss, batch=1, **penalties):
@@ -26,15 +41,14 @@ def assert_applied_change_is_descent(case, loss, batch=1, **penalties):
     return max(map(abs, applied))
 
 
-@pytest.mark.parametrize("hidden", [*FUNCTIONS, None])
-@pytest.mark.parametrize(("output", "loss"), OUTPUTS_AND_LOSSES)
+@pytest.mark.parametrize(("hidden", "output", "loss"), TRIPLES)
 def test_online_update_descends_the_loss(hidden, output, loss):
     cases = [random_case(f"{hidden} {output} {loss} {n}", output, hidden) for n in range(4)]
     sizes = [assert_applied_change_is_descent(case, loss) for case in cases]
     assert sum(size > 1e-4 for size in sizes) >= 3, "the gradients are all zero"
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", tiered(range(40), range(10)))
 def test_batches_and_penalties_descend_their_objective(seed):
     random = Random(seed)
     output, loss = random.choice(OUTPUTS_AND_LOSSES)
@@ -65,7 +79,7 @@ def test_a_shared_bias_moves_by_the_sum_of_its_gradients(seed):
         assert sim[f"b[{unit}]"] == pytest.approx(0.3 - RATE * gradient, abs=1e-8)
 
 
-@pytest.mark.parametrize(("output", "loss"), OUTPUTS_AND_LOSSES)
+@pytest.mark.parametrize(("output", "loss"), PAIRS)
 def test_partial_derivatives_and_each_outputs_share(output, loss):
     case = random_case(output + loss, output)
     sim, row = case.simulation(loss=loss), case.rows[0]
@@ -85,7 +99,7 @@ def test_partial_derivatives_and_each_outputs_share(output, loss):
             assert sim[f"d{top}/dy[{unit}]"] == pytest.approx(slope, rel=1e-6, abs=1e-7)
 
 
-@pytest.mark.parametrize(("output", "loss"), OUTPUTS_AND_LOSSES)
+@pytest.mark.parametrize(("output", "loss"), PAIRS)
 def test_gradcheck_passes_and_changes_nothing(output, loss):
     sim = random_case(loss + output, output).simulation(loss=loss, sparsity=0.01)
     before = sim.show("units, weights").format("json")

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 import yaml
 from conftest import needs
-from reference import OUTPUTS_AND_LOSSES, random_case, random_learning
+from reference import EACH_OUTPUT, random_training
 from samples import AWKWARD, sheet_lines
 
 import neurosim
@@ -19,15 +19,8 @@ UPDATES = 9
 
 def random_scenario(seed):
     random = Random(seed)
-    output, loss = OUTPUTS_AND_LOSSES[-1 - seed % 2 if seed % 3 == 0 else seed * 7 % 20]
-    case, learning = (
-        random_case(seed, output, "tanh" if seed % 2 else None, 4),
-        random_learning(random),
-    )
-    learning |= {"loss": loss, "shuffle": seed % 4 == 0}
-    if learning["biases"] == "shared":
-        case.values |= {key: 0.3 for key in case.values if key[0] is None}
-        learning |= {"optimizer": "sgd"} if output == "softmax" else {}
+    case, learning = random_training(seed, rows=4)
+    learning |= {"shuffle": seed % 4 == 0, "frozen": list(learning["frozen"])}
     shape = {"inputs": case.inputs, "hidden": {}, "outputs": {}}
     for unit in case.network().units("HO"):
         keys = {"bias": unit.b, "pre": dict(unit.pre), "activation": unit.activation.spec()}
@@ -46,7 +39,7 @@ def lesson(name, **learning):
     return keys | {"steps": None, "learning": keys["learning"] | learning}
 
 
-BOOKS = {f"random{seed}": random_scenario(seed) for seed in range(16)}
+BOOKS = {f"random{seed}": random_scenario(seed) for seed in range(2 * len(EACH_OUTPUT))}
 BOOKS |= {
     name: lesson(name) for name in ("negnevitsky", "perceptron-bipolar", "momentum", "sequence")
 }
