@@ -28,6 +28,14 @@ def pytest_configure():
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # The quick tier runs each lesson once, on the engine that it would choose.
+    for item in items:
+        if item.path.suffix == ".yaml" and item.engine != "auto":
+            item.add_marker("slow")
+
+
 def needs(program):
     """Skip a test where an outside program is absent, but never in CI."""
     absent = not shutil.which(program) and not os.environ.get("CI")

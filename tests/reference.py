@@ -186,8 +186,13 @@ def random_training(seed, rows):
     learning = random_learning(random, optimizers[seed % len(optimizers)]) | {"loss": loss}
     if learning["biases"] == "shared" and output == "softmax":
         learning["optimizer"] = "sgd"  # Its gradient is 0, and the others would magnify the noise.
+    if "epsilon" in OPTIMIZERS[learning["optimizer"]].options:
+        learning["rate"] /= 10  # Steps that stay long at a minimum make the run chaotic.
     if output in SAFE_STATE:
+        learning["loss"] = loss if LOSSES[loss].needs_targets else "squared"
         learning |= {"biases": random.choice(["learn", "fixed"]), "rate": 0.001}
+        if learning["optimizer"] == "rprop":
+            learning["optimizer"] = "sgd"  # Its steps grow until one leaves the domain.
     case = random_case(seed, output, "tanh" if learning["optimizer"] == "rprop" else None, rows)
     if learning["biases"] == "shared":
         case.values |= {key: 0.3 for key in case.values if key[0] is None}

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from circuits import learnt_values, random_circuit
 from conftest import needs
+from samples import tiered
 from spreadsheets import last_line, recalculate
 from working_numbers import assert_explains, evaluated, steps
 
@@ -70,7 +71,7 @@ def test_every_line_of_the_working_adds_up(seed):
     assert sim.show("units, weights, matrices, schedule, history, evaluation").format()
 
 
-@pytest.mark.parametrize("seed", SEEDS[:14])
+@pytest.mark.parametrize("seed", tiered(range(14), range(2)))
 def test_check_passes_the_runs_numbers_and_fails_another(seed):
     scenario = scenario_for(seed)
     sim = neurosim.run(scenario)

@@ -32,6 +32,7 @@ def test_python_examples_run(code, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("code", examples("yaml"))
+@pytest.mark.slow
 def test_scenario_examples_run(code, write, tmp_path):
     assert neurosim.run(write(code), tmp_path).report
 
@@ -57,6 +58,7 @@ def test_console_examples_show_real_output(session, command):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.slow
 def test_shell_examples_run(page, command, write):
     text = page.read_text(encoding="utf-8")
     for answers in re.findall(r"```text\n(y\[.*?)```", text, re.DOTALL):
@@ -66,6 +68,7 @@ def test_shell_examples_run(page, command, write):
     assert [words for words in typed if command(*words).returncode] == []
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_its_results_display_themselves(tmp_path):
     import nbclient
     import nbformat

@@ -49,6 +49,7 @@ def unseal(path):
 
 
 @pytest.mark.parametrize("name", ["grades.csv", "settings.json"])
+@pytest.mark.slow
 def test_train_refuses_a_foreign_file_before_it_reads_the_data(command, write, name):
     path = write('{"format": "ours"}' if name.endswith("json") else GRADES, name)
     before = path.read_bytes()
@@ -148,6 +149,7 @@ def test_sealed_xml_is_well_formed(tmp_path, ending, root):
     assert ElementTree.parse(path).getroot().tag.endswith(root)
 
 
+@pytest.mark.slow
 def test_exercises_can_be_added_to_but_no_edit_is_lost(tmp_path):
     def make(count):
         return exercise("adaline", count, tmp_path)
@@ -240,6 +242,7 @@ def test_windows_paths_are_written_with_forward_slashes(monkeypatch, file, writt
     assert files.path_from(r"C:\course\week1", file) == written
 
 
+@pytest.mark.slow
 def test_a_written_scenario_finds_its_data_from_its_own_folder(command, write, tmp_path):
     write(ROWS, "rows.csv")
     command("train", "rows.csv", "--hidden", 0, "--epochs", 1, "--scenario", "a/b/s.yaml")

@@ -99,6 +99,7 @@ def test_a_named_file_needs_only_a_network_and_may_be_json(write):
     assert is_scenario(write('{\n "network": {"layers": [2, 1]}\n}'), named=True)
 
 
+@pytest.mark.slow
 def test_a_project_with_unreadable_yaml_and_another_yaml_plugin_passes(pytester):
     pytester.makeconftest("""
         import pytest

@@ -71,6 +71,7 @@ def test_a_copy_goes_on_just_as_the_original_does(duplicate, engine):
 
 
 @pytest.mark.parametrize("lesson", ["why-mine-differ", "vanishing-delta", "six-rates"])
+@pytest.mark.slow
 def test_a_scenarios_report_survives_pickling(lesson, tmp_path):
     sim = neurosim.run(lesson, tmp_path)
     assert [*map(repr, unpickled(sim).report)] == [*map(repr, sim.report)]

@@ -11,6 +11,7 @@ X, CLASSES = load_iris(return_X_y=True)
 
 
 @parametrize_with_checks([NeurosimClassifier(), NeurosimRegressor()])
+@pytest.mark.slow
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 

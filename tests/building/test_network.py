@@ -34,6 +34,7 @@ def test_a_refused_unit_leaves_no_trace():
     assert (net.U, net["i1"].suc) == (("i1",), {})
 
 
+@pytest.mark.slow
 def test_a_chain_of_ten_thousand_units_runs():
     net = Network()
     net.add_input("u0")

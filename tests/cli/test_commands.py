@@ -72,6 +72,7 @@ def test_divergence_names_the_step(command):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_traceback(write):
     process = started(write(ENDLESS.replace("STEP", "train: {epochs: 1000000000000}")))
     process.send_signal(signal.SIGINT)

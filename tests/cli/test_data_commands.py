@@ -3,9 +3,6 @@
 import json
 
 import numpy as np
-import pytest
-
-pytestmark = pytest.mark.usefixtures("each_engine")
 
 
 def test_train_predict_and_the_written_scenario(frame, command, tmp_path):

@@ -160,6 +160,7 @@ def test_half_an_update_is_never_saved(monkeypatch, tmp_path, learnt):
         {"sweep": {"seeds": 4, "epochs": 10**8}},
     ],
 )
+@pytest.mark.slow
 def test_a_stop_in_any_step_keeps_the_model(python, write, tmp_path, step):
     write(json.dumps(xor({"train": {"epochs": 2}}, {"say": "GO"}, step, {"save": "m.json"})))
     with python("-m", "neurosim", "run", "lesson.yaml", "--engine", "objects") as process:
@@ -171,6 +172,7 @@ def test_a_stop_in_any_step_keeps_the_model(python, write, tmp_path, step):
 
 @pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core has no workers")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.slow
 def test_workers_end_with_their_parent(python, name):
     with python("-c", SHARING) as process:
         wait_for_go(process)
@@ -194,6 +196,7 @@ def unread(python):
     return unread
 
 
+@pytest.mark.slow
 def test_train_goes_on_to_its_end_behind_a_closed_pipe(unread, command, write, tmp_path):
     write(ROWS, "rows.csv")
     train = "train", "rows.csv", "--hidden", 2, "--epochs", 3, "--save"

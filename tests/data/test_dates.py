@@ -119,6 +119,7 @@ def test_a_lone_date_is_not_cut_at_its_spaces(read_table, write, line):
     assert sim.predict(write(line, "new.txt")).rows == sim.predict([["2024-01-05T18:00"]]).rows
 
 
+@pytest.mark.slow
 def test_the_commands_take_the_order(command, write):
     write(table(spelt("%m/%d/%Y", FIRSTS)), "a.csv")
     options = "--dates", "month_first", "--hidden", 0, "--epochs", 1, "--save", "m.json"

@@ -55,7 +55,7 @@ def test_whole_state_is_equal_after_100_updates_on_random_dags(seed, blas, monke
     assert states[1] == pytest.approx(states[0], rel=1e-9, abs=1e-9)
 
 
-@pytest.mark.parametrize("batch", [1, 5, 300])
+@pytest.mark.parametrize("batch", tiered([1, 5, 300], [300]))
 @pytest.mark.parametrize("output", ["softmax", "sigmoid"])
 def test_layers_wider_than_a_vector_and_batches_longer_than_a_tile(batch, output):
     random = np.random.default_rng(0)

@@ -89,6 +89,7 @@ def test_a_function_with_nowhere_to_be_cached_still_runs():
     assert values[0] == 8
 
 
+@pytest.mark.slow
 def test_the_command_recovers_from_an_emptied_cache(command, write, tmp_path):
     arguments = "run", write(LESSON), "--engine", "compiled"
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
@@ -100,6 +101,7 @@ def test_the_command_recovers_from_an_emptied_cache(command, write, tmp_path):
     assert "Compiling" in again.stderr
 
 
+@pytest.mark.slow
 def test_without_the_compiler_the_objects_train_and_sweep(command, write):
     lesson, environment = write(SWEEP), {**os.environ, "NUMBA_DISABLE_JIT": "1"}
     done = command("run", lesson, "--engine", "compiled", env=environment)

@@ -9,6 +9,7 @@ import pytest
 import sheets
 import xlsxwriter
 import yaml
+from samples import tiered
 
 import neurosim
 from neurosim.marking.answers import read_key
@@ -19,7 +20,7 @@ def verdicts(report):
     return [answer["verdict"] for answer in report.data["answers"]]
 
 
-@pytest.mark.parametrize("seed", range(5000, 5060))
+@pytest.mark.parametrize("seed", tiered(range(5000, 5060), range(5000, 5008)))
 def test_the_true_cause_is_named_and_right_work_passes(seed):
     problem, cause, answers, changed = sheets.random_sheet(seed, mistaken=True)
     sim = neurosim.load(problem)
@@ -27,6 +28,7 @@ def test_the_true_cause_is_named_and_right_work_passes(seed):
     assert set(verdicts(sim.check(sheets.random_sheet(seed, mistaken=False)[2]))) == {"right"}
 
 
+@pytest.mark.slow
 def test_the_published_spreadsheet_is_traced_to_a_neighbours_slope():
     printed = {"dE/dw1": "0.0001882556669401121", "dE/dw3": "0.00022487247755452336"}
     printed |= {"w3@2": "0.24988756376122273", "w1@2": "0.14990587216652995"}
@@ -87,6 +89,7 @@ def test_a_convention_comes_with_its_line(mazur):
     assert "`learning: {loss: squared}`" in cause["message"]
 
 
+@pytest.mark.slow
 def test_answers_are_read_as_people_type_them(command, write):
     typed = (
         "Homework 3\r\nName: A student\r\n\r\n1. Y[h1] = 0,593  # rounded\r\n- δ[o1]: −0.1385.\r\n"
@@ -164,6 +167,7 @@ def exercises(tmp_path_factory):
 
 
 @pytest.mark.parametrize("number", ["01", "02", "03"])
+@pytest.mark.slow
 def test_on_an_exercise_every_mistake_is_caught_and_has_its_moodle_feedback(exercises, number):
     problem = yaml.safe_load((exercises / f"mazur-{number}.yaml").read_bytes())
     problem["network"] |= {"activation": "sigmoid", "output_activation": "sigmoid"}
@@ -202,6 +206,7 @@ def test_on_an_exercise_every_mistake_is_caught_and_has_its_moodle_feedback(exer
         assert message[:25].replace("'", "&#x27;") in feedback
 
 
+@pytest.mark.slow
 def test_exercises_are_seeded_and_never_replace_others(exercises, tmp_path):
     neurosim.exercise("mazur", 1, tmp_path)
     assert (tmp_path / "mazur-01-key.tex").read_bytes() == (
@@ -213,7 +218,8 @@ def test_exercises_are_seeded_and_never_replace_others(exercises, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "lesson", ["negnevitsky", "momentum", "trask-3-1", "han-kamber", "xor-skip"]
+    "lesson",
+    tiered(["negnevitsky", "momentum", "trask-3-1", "han-kamber", "xor-skip"], ["han-kamber"]),
 )
 def test_other_shapes_make_exercises_whose_keys_are_right(lesson, tmp_path):
     scenario, *_, moodle = neurosim.exercise(lesson, 1, tmp_path)
@@ -240,7 +246,8 @@ def students_code(mistake):
 
 
 @pytest.mark.parametrize(
-    "mistake", ["updated_weights", "transposed", "raw_error_back", "bias_left_out"]
+    "mistake",
+    tiered(["updated_weights", "transposed", "raw_error_back", "bias_left_out"], ["transposed"]),
 )
 def test_a_students_code_fails_with_its_mistake_named(mistake):
     check_backprop(students_code(None))
@@ -249,6 +256,7 @@ def test_a_students_code_fails_with_its_mistake_named(mistake):
     assert [line.split(":")[0] for line in str(failure.value).splitlines()[1:]] == [mistake]
 
 
+@pytest.mark.slow
 def test_right_code_passes_in_float32():
     def step(weights, biases, x, d, rate):
         single = [[np.float32(part) for part in each] for each in (weights, biases)]

@@ -3,6 +3,7 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import yaml
 from conftest import needs
 from samples import AWKWARD, LESSONS
@@ -11,6 +12,7 @@ import neurosim
 
 
 @needs("pdflatex")
+@pytest.mark.slow
 def test_every_lessons_worked_solution_compiles_within_its_margins(tmp_path, command, write):
     for name, scenario in [*zip(LESSONS, LESSONS, strict=True), ("awkward", AWKWARD)]:
         neurosim.export(scenario, tmp_path / f"{name}.tex")

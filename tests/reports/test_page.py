@@ -47,6 +47,7 @@ def press(page, key, times=1):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.slow
 def test_every_lesson_steps_to_its_end_and_fits_a_phone(opened, lesson):
     page = opened(lesson, width=380)
     press(page, "End")
@@ -69,6 +70,7 @@ def test_keys_and_buttons_step_forwards_and_back(opened):
     assert "w5 = 0.4 → 0.3589" in page.text_content("#network")
 
 
+@pytest.mark.slow
 def test_a_weight_or_unit_explains_itself_by_mouse_or_keyboard(opened):
     page = opened("mazur")
     page.get_by_role("button", name="h1 → o1").press("Enter")
@@ -77,6 +79,7 @@ def test_a_weight_or_unit_explains_itself_by_mouse_or_keyboard(opened):
     assert "0.5969" in page.inner_text("#equations")
 
 
+@pytest.mark.slow
 def test_the_quiz_hides_each_number_until_it_is_typed(opened):
     page = opened("mazur")
     page.check("#quiz")
@@ -91,6 +94,7 @@ def test_the_quiz_hides_each_number_until_it_is_typed(opened):
     assert "y 0.5933" in page.text_content("#network")
 
 
+@pytest.mark.slow
 def test_the_slider_moves_through_training(opened):
     page, sim = opened("xor-hidden"), neurosim.load("xor-hidden")
     before = page.get_attribute("#answers image", "href")
@@ -102,6 +106,7 @@ def test_the_slider_moves_through_training(opened):
     assert page.get_attribute("#answers image", "href") != before
 
 
+@pytest.mark.slow
 def test_every_name_stays_text(opened):
     markup = "</script><u>{{data}}"
     shape = {"inputs": [markup], "outputs": {"<u>": {"pre": [markup]}}}

@@ -197,6 +197,7 @@ def test_every_lesson_is_listed_explains_itself_and_checks_itself():
         assert "- plot:" in text
 
 
+@pytest.mark.slow
 def test_the_plugin_collects_scenarios_and_leaves_other_yaml_alone(pytester):
     pytester.makefile(
         ".yaml",

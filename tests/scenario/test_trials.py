@@ -65,6 +65,7 @@ def test_noisy_classes_get_nearly_the_best_accuracy_and_an_honest_confidence():
     assert sim["train.accuracy"] < 0.85
 
 
+@pytest.mark.slow
 def test_noisy_numbers_are_learnt_as_well_as_by_least_squares():
     X, y = noisy_numbers(100)
     sim, (new_X, new_y) = neurosim.fit(X, y, test=0), noisy_numbers(4000, seed=1)
@@ -72,6 +73,7 @@ def test_noisy_numbers_are_learnt_as_well_as_by_least_squares():
     assert r2_score(new_y, sim.predict(new_X)["prediction"]) > line - 0.03
 
 
+@pytest.mark.slow
 def test_pure_noise_is_neither_learnt_nor_called_a_stall():
     X, _ = noisy_numbers(200)
     sim = neurosim.fit(X, np.random.default_rng(5).normal(size=200))
@@ -80,11 +82,13 @@ def test_pure_noise_is_neither_learnt_nor_called_a_stall():
     assert "held back" not in said(sim)
 
 
+@pytest.mark.slow
 def test_parity_is_learnt():
     X = np.array(list(product([0, 1], repeat=8)))
     assert neurosim.fit(X, X.sum(axis=1) % 2)["test.accuracy"] > 0.85
 
 
+@pytest.mark.slow
 def test_two_spirals_are_learnt_despite_their_plateau():
     step = np.arange(97)
     arm = (104 - step) / 104 * np.array([np.sin(step * np.pi / 16), np.cos(step * np.pi / 16)])
@@ -100,6 +104,7 @@ def test_a_truth_table_is_fitted_with_no_trials():
     assert "Chose" not in said(sim)
 
 
+@pytest.mark.slow
 def test_the_test_rows_play_no_part_in_the_choice():
     X, y = noisy_numbers(100)
     held_out = neurosim.fit(X, y, epochs=1).data.sets["test"].numbers - 1
@@ -119,6 +124,7 @@ def test_the_test_rows_play_no_part_in_the_choice():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_learning_keys_that_are_given_hold_to_the_end(given):
     sim = neurosim.fit(*noisy_classes(100), hidden=5, **given)
     assert {key: getattr(sim.settings, key) for key in given} == given
@@ -126,6 +132,7 @@ def test_learning_keys_that_are_given_hold_to_the_end(given):
     assert "Chose" in said(sim)
 
 
+@pytest.mark.slow
 def test_an_activation_gets_hidden_units_even_where_a_line_would_do():
     network = neurosim.fit(*noisy_numbers(60), activation="tanh").network
     assert {unit.activation.name for unit in network.units("H")} == {"tanh"}
@@ -147,6 +154,7 @@ def test_folds_are_said_to_have_helped_choose():
 
 
 @pytest.mark.usefixtures("noisy_file")
+@pytest.mark.slow
 def test_the_scenario_records_the_choice_and_gives_the_same_model(command, tmp_path):
     trained = command("train", "noisy.csv", "--save", "m.json", "--scenario", "s.yaml")
     scenario = yaml.safe_load((tmp_path / "s.yaml").read_text())
@@ -161,6 +169,7 @@ def test_the_scenario_records_the_choice_and_gives_the_same_model(command, tmp_p
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 @pytest.mark.usefixtures("noisy_file")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_stop_during_the_trials_writes_nothing_and_says_so(number, tmp_path):
     arguments = "train noisy.csv --save m.json --scenario s.yaml"
     done = subprocess.run(

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 import yaml
-from samples import expected_by_check, sheet_lines
+from samples import expected_by_check, sheet_lines, tiered
 
 import neurosim
 from neurosim.scenario import lessons
@@ -83,7 +83,7 @@ def by_hand(scenario):
             yield None if name == "reset" else sim
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", tiered(range(60), range(2)))
 def test_every_view_agrees_with_the_run(seed, tmp_path):
     scenario, run, over = random_steps(seed), [], False
     names = ["W[i1,h1]", "W[h1,o1]", "b[h2]"]
@@ -122,6 +122,7 @@ def test_every_view_agrees_with_the_run(seed, tmp_path):
         (["forward", "backward", "forward", "update"], 0.3589),
     ],
 )
+@pytest.mark.slow
 def test_the_first_update_is_the_one_that_happens(steps, w5, tmp_path, command, write):
     scenario = two_rows(*steps)
     assert page_updates(scenario, tmp_path)[0]["w5"] == pytest.approx(w5, abs=5e-5)

@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from samples import tiered
 
 import neurosim
 
@@ -14,7 +15,7 @@ def scenario(hidden=2, data=XOR, seed=0, network=(), **learning):
     return {"seed": seed, "network": shape, "data": data, "learning": learning}
 
 
-@pytest.mark.parametrize("engine", ["objects", "compiled"])
+@pytest.mark.parametrize("engine", tiered(["objects", "compiled"], ["compiled"]))
 @pytest.mark.parametrize(
     "keys",
     [
@@ -103,11 +104,13 @@ def test_a_bad_sweep_is_refused_before_anything_runs(write, keys, words):
         neurosim.load(write(text.replace("KEYS", keys)))
 
 
+@pytest.mark.slow
 def test_a_long_chain_can_be_sent_to_another_process():
     chain = neurosim.load({"network": {"layers": [1] * 3000}}).network
     assert pickle.loads(pickle.dumps(chain))["o1"].pre == chain["o1"].pre
 
 
+@pytest.mark.slow
 def test_cores_and_a_local_cluster_give_the_same_runs():
     from distributed import LocalCluster
 

@@ -1,7 +1,6 @@
 """Workbooks, as they are stored and as LibreOffice recalculates them."""
 
 import re
-import subprocess
 from random import Random
 
 import openpyxl
@@ -9,7 +8,8 @@ import pytest
 import yaml
 from conftest import needs
 from reference import EACH_OUTPUT, random_training
-from samples import AWKWARD, sheet_lines
+from samples import AWKWARD, sheet_lines, tiered
+from spreadsheets import last_line, recalculate
 
 import neurosim
 from neurosim.scenario import lessons
@@ -41,18 +41,20 @@ def lesson(name, **learning):
 
 BOOKS = {f"random{seed}": random_scenario(seed) for seed in range(2 * len(EACH_OUTPUT))}
 BOOKS |= {
-    name: lesson(name) for name in ("negnevitsky", "perceptron-bipolar", "momentum", "sequence")
+    name: lesson(name, rate=0.1)
+    for name in ("negnevitsky", "perceptron-bipolar", "momentum", "sequence")
 }
-BOOKS |= {"pencil": lesson("han-kamber", round=3), "awkward": AWKWARD | {"learning": {}}}
+BOOKS |= {
+    "pencil": lesson("han-kamber", round=3, rate=0.1),
+    "awkward": AWKWARD | {"learning": {"rate": 0.1}},
+}
+LATER = [f"random{seed}" for seed in range(len(EACH_OUTPUT), 2 * len(EACH_OUTPUT))]
+RATE_FACTORS = [1, 0.37]
 
 
-def at_rate(scenario, rate):
-    return scenario | {"learning": scenario["learning"] | {"rate": rate}}
-
-
-def last_line(path):
-    _, names, *_, values = openpyxl.load_workbook(path, data_only=True)["Training"].values
-    return dict(zip(names, values, strict=True))
+def with_rate_times(scenario, factor):
+    learning = scenario["learning"]
+    return scenario | {"learning": learning | {"rate": learning["rate"] * factor}}
 
 
 def assert_matches(line, scenario):
@@ -71,35 +73,22 @@ def assert_matches(line, scenario):
     assert checked >= 10
 
 
-@pytest.fixture(scope="module")
-def books(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("books")
-    for name, scenario in BOOKS.items():
-        neurosim.export(at_rate(scenario, 0.1), folder / f"{name}.xlsx", UPDATES)
-    return folder
+def exported(name, folder):
+    neurosim.export(BOOKS[name], folder / f"{name}.xlsx", UPDATES)
+    return folder / f"{name}.xlsx"
 
 
 @pytest.fixture(scope="module")
-def recalculated(books):
-    """openpyxl drops the stored values, so LibreOffice must work out every cell."""
+def recalculated(tmp_path_factory):
+    books = tmp_path_factory.mktemp("books")
     (books / "edited").mkdir()
-    for name in BOOKS:
-        book = openpyxl.load_workbook(books / f"{name}.xlsx")
+    for name, scenario in BOOKS.items():
+        book = openpyxl.load_workbook(exported(name, books))
         [cell] = (row[1] for row in book["Inputs"] if str(row[0].value).startswith("rate "))
-        for cell.value in (0.1, 0.037):
-            book.save(books / "edited" / f"{name}-{cell.value}.xlsx")
-    profile = f"-env:UserInstallation={(books / 'profile').as_uri()}"
-    arguments = [
-        "soffice",
-        profile,
-        "--headless",
-        "--convert-to",
-        "xlsx",
-        "--outdir",
-        books / "out",
-    ]
-    subprocess.run([*arguments, *(books / "edited").iterdir()], check=True, timeout=300)
-    return books / "out"
+        for factor in RATE_FACTORS:
+            cell.value = scenario["learning"]["rate"] * factor
+            book.save(books / "edited" / f"{name}-{factor}.xlsx")
+    return recalculate(books / "edited")
 
 
 def is_users_text(value):
@@ -129,20 +118,22 @@ def test_a_softmax_of_fifty_classes_fits_a_workbook(tmp_path):
     assert sheet_lines(scenario, tmp_path)[0]["y[o50]"] == neurosim.run(scenario)["y[o50]"]
 
 
-@pytest.mark.parametrize("name", BOOKS)
-def test_each_formula_has_its_value_stored(books, name):
-    assert_matches(last_line(books / f"{name}.xlsx"), at_rate(BOOKS[name], 0.1))
+@pytest.mark.parametrize("name", tiered(BOOKS, BOOKS.keys() - LATER))
+def test_each_formula_has_its_value_stored(tmp_path, name):
+    assert_matches(last_line(exported(name, tmp_path)), BOOKS[name])
 
 
 @needs("soffice")
-@pytest.mark.parametrize("rate", [0.1, 0.037])
+@pytest.mark.slow
+@pytest.mark.parametrize("factor", RATE_FACTORS)
 @pytest.mark.parametrize("name", BOOKS)
-def test_libreoffice_reruns_the_training(recalculated, name, rate):
-    assert_matches(last_line(recalculated / f"{name}-{rate}.xlsx"), at_rate(BOOKS[name], rate))
+def test_libreoffice_reruns_the_training(recalculated, name, factor):
+    line = last_line(recalculated / f"{name}-{factor}.xlsx")
+    assert_matches(line, with_rate_times(BOOKS[name], factor))
 
 
-def test_names_and_titles_in_a_workbook_are_text(books):
-    book = openpyxl.load_workbook(books / "awkward.xlsx")
+def test_names_and_titles_in_a_workbook_are_text(tmp_path):
+    book = openpyxl.load_workbook(exported("awkward", tmp_path))
     cells = [cell for sheet in book for row in sheet for cell in row]
     named = [cell for cell in cells if is_users_text(cell.value)]
     assert len(named) > 5

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from samples import tiered
 from sklearn import metrics
 
 import neurosim
@@ -54,7 +55,7 @@ def test_with_folds_the_roc_curve_is_of_the_held_out_answers(noise):
     assert "held-out rows of 3 folds" in axes.get_title()
 
 
-@pytest.mark.parametrize("kind", ["sweep", "error"])
+@pytest.mark.parametrize("kind", tiered(["sweep", "error"], ["sweep"]))
 @pytest.mark.parametrize("key", ["epochs", "folds"])
 def test_accuracy_against_a_swept_value_is_that_of_separate_runs(noise, kind, key):
     expected = []

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from reference import random_case
-from samples import AWKWARD
+from samples import AWKWARD, tiered
 from sklearn import metrics
 
 import neurosim
@@ -28,7 +28,7 @@ def texts(picture):
     ]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", tiered(range(40), range(3)))
 def test_connections_run_rightwards_and_clear_of_the_units_that_they_pass(seed):
     sim = random_case(seed).simulation()
     picture = network_picture.Painter(sim.notation).scene()
@@ -59,6 +59,7 @@ def test_the_network_shows_its_numbers_and_marks_sign_in_two_ways():
     )
 
 
+@pytest.mark.slow
 def test_a_large_network_folds_into_layers():
     assert {"784 units", "78,400 weights"} <= set(
         texts(neurosim.load({"network": {"layers": [784, 100, 10]}}).plot())
