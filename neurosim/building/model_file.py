@@ -49,6 +49,8 @@ class _File(Schema):
 
 @dataclass
 class Model:
+    """What a saved model holds."""
+
     network: Network
     learning: dict[str, Any]
     encoding: "Encoding | None"

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Dataset:
+    """The rows to learn from, and those that are held out."""
+
     sets: dict[str, Rows]
     """"train", and "validation" and "test" where rows are held out."""
     encoding: Encoding | None = None

@@ -7,6 +7,8 @@ from neurosim.engines.scores import Tally
 
 @dataclass
 class Counts:
+    """How far training has got."""
+
     position: int
     """How many of this epoch's rows have been presented."""
     epoch: int
@@ -17,6 +19,8 @@ class Counts:
 
 @dataclass
 class Checkpoint:
+    """Where training stands, as one engine hands it to the other."""
+
     counts: Counts
     order: list[int]
     shuffle_state: int

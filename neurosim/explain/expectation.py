@@ -27,6 +27,8 @@ class _Spec(Schema):
 
 @dataclass(frozen=True)
 class Expectation:
+    """A value for a quantity, or bounds on it."""
+
     quantity: Quantity
     value: Written | None
     within: float | None

@@ -32,6 +32,8 @@ from neurosim.model.records import (
 
 @dataclass(frozen=True, eq=False)
 class Activation(RecordWithOptions):
+    """How a unit's output y follows from its s."""
+
     y: Equation
     """Of s and the options."""
     slope: Equation | None

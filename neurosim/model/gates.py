@@ -21,6 +21,8 @@ SPANS = {
 
 @dataclass(frozen=True, eq=False)
 class Combiner(Record):
+    """How a unit makes one number z of its operands."""
+
     z: Equation
     """Of the n operands X, which are `first` and the `rest`."""
     by_input: Equation

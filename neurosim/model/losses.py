@@ -17,6 +17,8 @@ OFFERED = "d", "y", "e", "s", "L"
 
 @dataclass(frozen=True, eq=False)
 class Loss(Record):
+    """How an output's error E follows from its y and its target d."""
+
     E: Equation
     own: Equation
     formula: str = ""

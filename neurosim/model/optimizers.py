@@ -17,6 +17,8 @@ _STAGES = "gradient", "gathered", "mean", "batch", "norm", "clipped", "decayed"
 
 @dataclass(frozen=True, eq=False)
 class Optimizer(RecordWithOptions):
+    """How a parameter's change follows from its gradient."""
+
     _: KW_ONLY
     steps: Steps
     """Each names its result, and the last is the `change`. An equation may take g, W, eta,

@@ -14,6 +14,8 @@ OFFERED = "e", "d", "s", "margin"
 
 @dataclass(frozen=True, eq=False)
 class Rule(Record):
+    """How a unit's error signal is found."""
+
     signal: Equation | None = None
     """None for backpropagation."""
     formula: str = ""

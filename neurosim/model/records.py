@@ -63,6 +63,8 @@ class Option:
 
 @dataclass(frozen=True, eq=False)
 class Record:
+    """A named set of equations, from which every back end works."""
+
     name: str
 
     def equations(self) -> Iterator[tuple[Equation, tuple[str, ...]]]:
@@ -104,6 +106,8 @@ class Record:
 
 @dataclass(frozen=True, eq=False)
 class RecordWithOptions(Record):
+    """A record whose equations take constants that users may choose."""
+
     _: KW_ONLY
     options: Mapping[str, Option | float] = field(default_factory=dict)
     chosen: Mapping[str, OptionValue] = field(default_factory=dict)

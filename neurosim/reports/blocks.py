@@ -38,7 +38,7 @@ class Block(Content):
 
 
 class Text(TextContent, Block):
-    """A title, a heading or some sentences."""
+    pass
 
 
 class Table(TableContent, Block):
@@ -57,11 +57,11 @@ class Table(TableContent, Block):
 
 
 class Working(WorkingContent, Block):
-    """Equations with the numbers put in."""
+    pass
 
 
 class Drawing(DrawingContent, Block):
-    """The network of a notation, with these values for its parameters."""
+    pass
 
 
 class Picture(PictureContent, Block):
@@ -83,8 +83,6 @@ class Picture(PictureContent, Block):
 
 
 class Group(GroupContent, Block):
-    """Several blocks from one step."""
-
     blocks: list[Block]
 
 

@@ -31,12 +31,16 @@ class Content:
 
 @dataclass(repr=False)
 class TextContent(Content):
+    """A title, a heading or some sentences."""
+
     text: str
     kind: Literal["title", "heading", "conventions", "say", "note"] = "note"
 
 
 @dataclass(repr=False)
 class TableContent(Content):
+    """Rows of cells under headings."""
+
     title: str
     columns: list[str]
     rows: list[list[Cell]]
@@ -55,6 +59,8 @@ class TableContent(Content):
 
 @dataclass(repr=False)
 class WorkingContent(Content):
+    """Equations with the numbers put in."""
+
     lines: "list[Derivation | str]"
     notation: "Notation"
     compact: bool = False
@@ -63,6 +69,8 @@ class WorkingContent(Content):
 
 @dataclass(repr=False)
 class DrawingContent(Content):
+    """The network of a notation, with these values for its parameters."""
+
     notation: "Notation"
     weights: list[float]
     biases: bool
@@ -70,6 +78,8 @@ class DrawingContent(Content):
 
 @dataclass(repr=False)
 class PictureContent(Content):
+    """A plot that is drawn when it is asked for."""
+
     kind: str
     render: Callable[[str], bytes]
     """As svg, png or pdf."""
@@ -78,4 +88,6 @@ class PictureContent(Content):
 
 @dataclass(repr=False)
 class GroupContent(Content):
+    """Several blocks from one step."""
+
     blocks: Sequence[Content]

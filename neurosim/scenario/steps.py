@@ -13,6 +13,8 @@ Action = Callable[[], Block | None]
 
 @dataclass(frozen=True)
 class Step:
+    """One item of a scenario's `steps`."""
+
     name: str
     at: tuple[Key, ...]
     action: Action
@@ -24,6 +26,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Loop:
+    """A `repeat` step."""
+
     times: int
     steps: "list[Step | Loop]"
 

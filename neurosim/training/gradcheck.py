@@ -20,6 +20,8 @@ NUDGES = 1e-5, 1e-7, 1e-3, 1e-9
 
 @dataclass(frozen=True)
 class Check:
+    """One gradient beside its central difference."""
+
     owner: Parameter | Unit
     gradient: float
     difference: float

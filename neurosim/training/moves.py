@@ -15,6 +15,8 @@ from neurosim.training.trainer import Trainer
 
 @dataclass(frozen=True)
 class Forward:
+    """Present this row, the row with this number, or the next one."""
+
     row: Row | int | None = None
     dropped: tuple[str, ...] | None = None
 
@@ -24,18 +26,24 @@ class Forward:
 
 @dataclass(frozen=True)
 class Backward:
+    """Send the error signals back."""
+
     def make(self, trainer: Trainer) -> None:
         trainer.backward()
 
 
 @dataclass(frozen=True)
 class Update:
+    """Apply the gradients that have been gathered."""
+
     def make(self, trainer: Trainer) -> None:
         trainer.update()
 
 
 @dataclass(frozen=True)
 class Advance:
+    """Visit the next units."""
+
     units: int = 1
 
     def make(self, trainer: Trainer) -> None:
@@ -63,6 +71,8 @@ class UseRows:
 
 @dataclass(frozen=True)
 class Train:
+    """Learn for some epochs or updates."""
+
     plan: train_loop.Plan
     interrupted_after: int | None = None
     """The count of updates at which Ctrl-C stopped it."""
@@ -73,6 +83,8 @@ class Train:
 
 @dataclass(frozen=True)
 class Set:
+    """Change learning keys, weights or biases."""
+
     keys: Mapping[str, Any] = field(default_factory=dict)
     """Learning keys, already validated."""
     values: Mapping[Address, float] = field(default_factory=dict)
@@ -117,6 +129,8 @@ class Reset:
 
 @dataclass(frozen=True)
 class Repeat:
+    """Part of a script that is followed several times."""
+
     times: int
     script: "Script"
 

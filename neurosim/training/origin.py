@@ -47,6 +47,8 @@ class Copier:
 
 @dataclass(frozen=True)
 class Origin:
+    """All that is needed to start a run afresh."""
+
     build: NetworkMaker
     settings: Settings
     init: Init

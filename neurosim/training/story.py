@@ -44,6 +44,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Limit:
+    """The most rows that a story may follow."""
+
     rows: float = inf
     refusal: Callable[[int], str] = str
     """From the number of updates that would fit."""

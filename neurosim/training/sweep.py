@@ -112,6 +112,8 @@ class Sweep:
 
 @dataclass
 class _Job:
+    """The runs that one worker makes in one go."""
+
     origin: Origin
     changes: dict[str, object]
     plan: Plan

@@ -11,6 +11,8 @@ from neurosim.training.train_loop import Plan
 
 @dataclass
 class SweepRun:
+    """One seed's training, under one combination of settings."""
+
     seed: int
     stop: str
     """count, until, patience or diverged."""

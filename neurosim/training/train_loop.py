@@ -55,6 +55,8 @@ class Plan(Schema):
 
 @dataclass
 class Outcome:
+    """How a `train` step ended."""
+
     done: int = 0
     """Epochs or updates, whichever the plan counts."""
     stop: Literal["count", "until", "patience", "interrupt"] = "count"
