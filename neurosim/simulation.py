@@ -22,9 +22,8 @@ from neurosim.errors import (
 )
 from neurosim.explain.changes import LEARNING_KEYS, read_changes
 from neurosim.explain.expectation import Expectation
-from neurosim.explain.history import History, observe
+from neurosim.explain.history import History
 from neurosim.explain.notation import Notation, split
-from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State, Value
 from neurosim.files import write_whole
 from neurosim.model.learners import part_biases
@@ -35,7 +34,7 @@ from neurosim.own_files import MODEL
 from neurosim.reports import show_step
 from neurosim.reports.blocks import Block, Picture, Table, Text
 from neurosim.reports.conventions import conventions
-from neurosim.reports.tables import data_tables, run_tables, sweep_tables
+from neurosim.reports.tables import data_tables, run_tables
 from neurosim.training import moves, train_loop
 from neurosim.training.evaluation import EngineName
 from neurosim.training.gradcheck import gradcheck
@@ -43,7 +42,6 @@ from neurosim.training.initialise import Init, forget_drawn, initialise
 from neurosim.training.journal import Journal
 from neurosim.training.origin import Copier, NetworkMaker, Origin
 from neurosim.training.story import NO_LIMIT, Limit, Story
-from neurosim.training.sweep import Sweep
 from neurosim.training.trainer import Trainer
 from neurosim.validation import Count, validated
 
@@ -260,29 +258,17 @@ class Simulation:
 
     def planned_sweep(
         self, keys: object, settings: Settings | None = None
-    ) -> tuple[Sweep, list[Quantity]]:
-        """A sweep that has been checked but not run, and what its curves record."""
+    ) -> Callable[[History, str | None], Block]:
+        """A sweep that has been checked but not run."""
+        from neurosim.reports import sweep_step
+
         settings = settings or self.settings
         origin = replace(self._origin, settings=settings, values=dict(self._journal.values_set))
-        if isinstance(keys, dict) and isinstance(vary := keys.get("vary"), dict):
-            with within("vary"):
-                read = self.notation.learning_keys
-                named = {
-                    key: [read({key: each})[key] for each in vary[key]]
-                    for key in vary.keys() & {"frozen", "only"}
-                    if isinstance(vary[key], list | tuple)
-                }
-            keys = keys | {"vary": vary | named}
-        sweep = Sweep(keys, origin, self.seed, self.engine)
-        with within("record"):
-            return sweep, self.notation.read_all(sweep.keys.record or []) or [Quantity("epoch.E")]
+        return sweep_step.prepare(keys, origin, self.seed, self.engine, self.notation)
 
     def sweep(self, cluster: str | None = None, **keys: object) -> Block:
         """Takes `vary`, `seeds` and the keys of `train`. `cluster` is a Dask address."""
-        sweep, recorded = self.planned_sweep(keys)
-        sweep.run(partial(observe, recorded), cluster)
-        self.history.add_sweep(sweep)
-        return sweep_tables.results(self.state, sweep)
+        return self.planned_sweep(keys)(self.history, cluster)
 
     def set(self, values: Mapping[str, object] | None = None, **learning: object) -> None:
         """Change weights, biases and learning keys: `set({"W[i1,h1]": 0.2}, rate=0.1)`."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from neurosim.errors import InputError
 from neurosim.explain.notation import Notation
@@ -13,9 +13,11 @@ from neurosim.model.network import UnitGraph
 from neurosim.model.structure import connections_of
 from neurosim.training.engine_choice import Engine
 from neurosim.training.moves import Advance, Move, Train, Update
-from neurosim.training.sweep import Sweep
 from neurosim.training.train_loop import Outcome, Plan, train
 from neurosim.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from neurosim.training.sweep import Sweep
 
 MOST_IN_FULL = 12
 """Up to this many parameters, an update's row holds them all, as a spreadsheet would."""
@@ -91,7 +93,7 @@ class History:
         self.best_epoch = ended.best_epoch
         return ended
 
-    def add_sweep(self, sweep: Sweep) -> None:
+    def add_sweep(self, sweep: "Sweep") -> None:
         self.state.add_sweep(sweep)
         self.trained_since_sweep = False
 

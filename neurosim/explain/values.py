@@ -1,5 +1,7 @@
 """The value of a quantity, read from the units."""
 
+from typing import TYPE_CHECKING
+
 from neurosim.errors import DivergenceError, DomainError, InputError, OrderError
 from neurosim.explain.notation import Notation
 from neurosim.explain.partials import Derivatives, uses_of
@@ -8,8 +10,10 @@ from neurosim.model import refinements
 from neurosim.model.recording import RecordingScheduler
 from neurosim.model.structure import connection_at
 from neurosim.model.unit import Parameter
-from neurosim.training.sweep import Sweep
 from neurosim.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from neurosim.training.sweep import Sweep
 
 Value = float | list[float]
 
@@ -22,7 +26,7 @@ class State:
         self.scheduler, self.network = trainer.scheduler, trainer.network
         self.sweep: Sweep | None = None
 
-    def add_sweep(self, sweep: Sweep) -> None:
+    def add_sweep(self, sweep: "Sweep") -> None:
         self.sweep = sweep
 
     def value(self, quantity: Quantity) -> Value:
@@ -72,7 +76,7 @@ class State:
             )
         return float(getattr(tally, score)) if group == "epoch" else tally.score(score)
 
-    def last_sweep(self) -> Sweep:
+    def last_sweep(self) -> "Sweep":
         if self.sweep is None:
             raise OrderError("there has been no sweep yet. Put `sweep` first.")
         return self.sweep

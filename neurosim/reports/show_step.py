@@ -7,10 +7,18 @@ from neurosim.errors import InputError, unknown, within
 from neurosim.explain.history import History
 from neurosim.explain.notation import Notation, split
 from neurosim.explain.quantity import Quantity
+from neurosim.explain.values import State
 from neurosim.reports.blocks import Block, grouped
-from neurosim.reports.tables import data_tables, run_tables, state_tables, sweep_tables
+from neurosim.reports.tables import data_tables, run_tables, state_tables
 
 View = Callable[[History], Block]
+
+
+def _runs(state: State) -> Block:
+    from neurosim.reports.tables import sweep_tables
+
+    return sweep_tables.runs(state)
+
 
 _OF_UNITS: dict[str, Callable[..., Block]] = {
     "units": state_tables.units,
@@ -20,7 +28,7 @@ _OF_UNITS: dict[str, Callable[..., Block]] = {
 _OF_STATE: dict[str, Callable[..., Block]] = _OF_UNITS | {
     "schedule": state_tables.schedule,
     "predictions": data_tables.predictions,
-    "runs": sweep_tables.runs,
+    "runs": _runs,
     "data": data_tables.data,
     "evaluation": data_tables.evaluation,
 }
