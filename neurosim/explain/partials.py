@@ -143,6 +143,13 @@ class Derivatives(Passes):
             return self.compute("dE/ds", unit, state_gradient, self.delta(unit))
         return self.compute("dE/dy", unit, output_gradient, self.own(unit), self.back(unit))
 
+    def along(self, operand: Connection) -> float | None:
+        """What a gate sends back to one operand: its share of ∂E/∂X. None until then."""
+        delta = self.delta(operand.unit)
+        if delta is None or not self.settings.follows_gradient:
+            return None
+        return self.compute("share", operand, eq.weight_gradient, delta, self.by_input(operand))
+
     def _share(self, use: Connection) -> float:
         if use is use.unit.bias:
             return self.compute("share", use, eq.bias_gradient, self.delta(use.unit))

@@ -5,25 +5,26 @@ import re
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from neurosim.errors import DivergenceError, InputError
 from neurosim.explain.derivation import Derivation
-from neurosim.explain.explainer import Explainer
+from neurosim.explain.explainer import Explainer, WorkingLine
 from neurosim.explain.history import MOST_FOLLOWED, History
+from neurosim.explain.quantity import Quantity
 from neurosim.explain.replay import reenact
 from neurosim.explain.values import State
 from neurosim.model.network import UnitGraph
 from neurosim.model.recording import Pass
-from neurosim.model.structure import connections_of
+from neurosim.model.structure import Address, connections_of
 from neurosim.model.unit import Parameter, Unit
 from neurosim.reports.conventions import conventions
 from neurosim.reports.formats import html_writer
 from neurosim.reports.pictures.answer_plots import class_colours, shades
-from neurosim.reports.pictures.network_picture import Painter, as_svg, attributes
-from neurosim.reports.pictures.sampling import Probe
+from neurosim.reports.pictures.circuit_picture import CircuitPainter, painter_for
+from neurosim.reports.pictures.sampling import Array, Axis, Probe
+from neurosim.reports.pictures.shapes import Attributes, as_svg, attributes
 from neurosim.reports.tables import state_tables
 from neurosim.training.story import Entry
 
@@ -32,6 +33,10 @@ STEPS_BUDGET = 700_000
 """Characters of working, after which the page ends with the update in hand."""
 MOST_MOMENTS = 40
 GRID = 36
+LEAST_ZOOM = 0.75
+"""A circuit that would have to shrink further scrolls instead."""
+
+Json = dict[str, object]
 
 
 def check_size(network: UnitGraph) -> None:
@@ -50,18 +55,19 @@ class Page:
         self._passes = self._serial = 0
         self._unshown: set[int] = set()
         self.state, self.digits = state, digits
-        self.painter = Painter(state.notation, digits, state.trainer.settings.has_biases)
+        self.painter = painter_for(state.notation, digits, state.trainer.settings.has_biases)
         self.start = self.painter.scene()
         self.conventions = conventions(state).text
         self._shown = attributes(self.start)
-        self._ids: dict[tuple[str, ...], str] = {}
-        diagram = self.painter.diagram
-        for n, node in enumerate(diagram.nodes):
-            self._ids |= {(unit.name,): f"u{n}" for unit in node.units}
-        for n, link in enumerate(diagram.links):
-            self._ids |= {(w.source.name, w.unit.name): f"w{n}" for w in link.weights if w.source}
-        self.frames: list[dict[str, Any]] = [self._frame("The starting weights", None, 0)]
-        self.training: dict[str, Any] | None = None
+        self._subjects = self.painter.subjects()
+        self._ids: dict[Address, list[str]] = {}
+        for id, subject in self._subjects.items():
+            for address in subject.addresses:
+                self._ids.setdefault(address, []).append(id)
+        self._worked: set[Quantity] = set()
+        """The gradients on wires that this pass has shown."""
+        self.frames = [self._frame("The starting weights", None, 0)]
+        self.training: Json | None = None
 
     def record_updates(self, entries: list[Entry]) -> None:
         """Of a long batch, only the first rows and the last are shown."""
@@ -82,6 +88,7 @@ class Page:
 
     def present(self, row: Pass, x: Sequence[float]) -> None:
         self._passes, self._serial = self._passes + 1, row.serial
+        self._worked.clear()
         self.state.scheduler.start_forward(x, row.d, row.number, row.dropped)
 
     def finish(self) -> None:
@@ -95,13 +102,30 @@ class Page:
             if unit.set != "I" and self._serial not in self._unshown:
                 self.frames.append(self._frame(f"{title}: {unit.name}", unit, self._passes))
 
-    def _changes(self, now: dict[str, dict[str, str]], before: dict[str, dict[str, str]]) -> Any:
+    def _changes(self, now: Attributes, before: Attributes) -> Attributes:
         return {id: values for id, values in now.items() if values != before[id]}
 
-    def _frame(self, title: str, unit: Unit | None, number: int) -> dict[str, Any]:
+    def _working(self, unit: Unit) -> list[WorkingLine]:
+        """The unit's own lines, with any gradient that its turn has put on a wire."""
+        explainer, phase = Explainer(self.state), self.state.scheduler.phase
+        lines = explainer.at_unit(phase or "", unit.name, whole=True)
+        if phase != "backward" or not (on_wires := self.painter.gradients_shown(self.state)):
+            return lines
+        lines = [
+            line
+            for line in lines
+            if not isinstance(line, Derivation) or line.subject.quantity not in on_wires
+        ]
+        for quantity in (each for each in on_wires if each not in self._worked):
+            place = 0 if quantity.units == (unit.name,) else len(lines)
+            lines.insert(place, explainer.quantity(quantity)[0])
+        self._worked.update(on_wires)
+        return lines
+
+    def _frame(self, title: str, unit: Unit | None, number: int) -> Json:
         state, phase = self.state, self.state.scheduler.phase
-        lines = Explainer(state).at_unit(phase or "", unit.name, whole=True) if unit else []
-        now = attributes(self.painter.scene(state.scheduler.last))
+        lines = self._working(unit) if unit else []
+        now = attributes(self.painter.scene(state))
         changes, self._shown = self._changes(now, self._shown), now
         table = state_tables.units if phase in ("forward", "backward") else state_tables.weights
         # The picture beside it already shows who feeds whom.
@@ -112,18 +136,18 @@ class Page:
             "title": title,
             "phase": phase,
             "pass": number,
-            "unit": unit and self._ids[unit.name,],
+            "unit": unit and self._ids[unit.name,][0],
             "steps": [self._step(line) for line in lines if isinstance(line, Derivation)],
             "changes": changes,
             "table": html_writer.HtmlWriter(self.digits).block(narrow),
         }
 
-    def _step(self, step: Derivation) -> dict[str, Any]:
+    def _step(self, step: Derivation) -> Json:
         general, subject, sides = html_writer.HtmlPrinter(self.state.notation, self.digits).lines(
             step
         )
         return {
-            "about": self._ids.get(step.subject.quantity.units),
+            "about": self._ids.get(step.subject.quantity.units, []),
             "general": general,
             "subject": subject,
             "name": self.state.notation.name(step.subject.quantity),
@@ -136,9 +160,10 @@ class Page:
         trainer, trail = history.state.trainer, history.trail
         chosen = sorted({round(n) for n in np.linspace(0, len(trail) - 1, MOST_MOMENTS)})
         by_epoch = trail[-1].epoch >= 20
-        has_targets = not trainer.data.train.first_without_target
+        has_targets = trainer.network.fed and not trainer.data.train.first_without_target
         probe, base = Probe(trainer) if has_targets else None, attributes(self.start)
-        self.training = {"unit": "epoch" if by_epoch else "update", "moments": []}
+        moments: list[Json] = []
+        self.training = {"unit": "epoch" if by_epoch else "update", "moments": moments}
         axes = (
             probe.varying if probe and not trainer.network.context and not probe.varying[2:] else []
         )
@@ -150,7 +175,7 @@ class Page:
                 errors = {name: trainer.score(name).score("E") for name in sets}
             except DivergenceError:
                 break  # A run that blows up is shown as far as it has numbers.
-            moment = {
+            moment: Json = {
                 "at": point.epoch if by_epoch else point.updates,
                 "errors": errors,
                 "changes": self._changes(
@@ -162,23 +187,27 @@ class Page:
                 moment["grid"] = (10 * winner + np.round(9 * margin)).astype(int).ravel().tolist()
             elif probe and axes:
                 moment["curves"] = probe.over(axes, spans).T[:8].round(3).tolist()
-            self.training["moments"].append(moment)
+            moments.append(moment)
         if probe and axes:
             self.training["data"] = _data(probe, axes, spans)
 
     def html(self, title: str, say: list[str]) -> str:
         folder = Path(__file__).parent
-        names = {id: " → ".join(units) for units, id in reversed(self._ids.items())}
-        data: dict[str, Any] = {
+        data = {
             "frames": self.frames,
             "training": self.training,
             "start": attributes(self.start),
+            "names": {id: subject.title for id, subject in self._subjects.items()},
+            "digits": self.digits,
         }
-        data |= {"names": names, "digits": self.digits}
+        is_circuit, (*_, width, height) = isinstance(self.painter, CircuitPainter), self.start.box
+        most = f"min({1.4 * width:.0f}px,{45 * width / height:.0f}vh)"
         parts = {
             "title": escape(title),
             "conventions": escape(self.conventions),
             "lesson": "".join(f"<p>{escape(text)}</p>" for text in say),
+            "layout": "circuit" * is_circuit + " wide" * (is_circuit and width > 850),
+            "widths": f"--least:{LEAST_ZOOM * width:.0f}px;--most:{most}",
             "network": as_svg(self.start),
             "style": (folder / "page.css").read_text("utf-8") + html_writer.MATHS_STYLE,
             "script": (folder / "page.js").read_text("utf-8"),
@@ -191,7 +220,7 @@ class Page:
         return re.sub(r"\{\{(\w+)\}\}", lambda found: parts[found[1]], template)
 
 
-def _data(probe: Probe, axes: list[Any], spans: list[Any]) -> dict[str, Any]:
+def _data(probe: Probe, axes: list[Axis], spans: list[Array]) -> Json:
     """The rows, placed from 0 to 1 across the plot."""
     every = -(-len(probe.x) // 300)
     places = [

@@ -88,12 +88,12 @@ function show() {
   $("next").disabled = at === frames.length - 1;
   $("equations").replaceChildren();
   let [heading, steps] = [frame.title, frame.steps];
-  let hint = "Step with → and ←, or click on any unit or weight.";
+  let hint = "Step with → and ←, or click on any unit or connection.";
   if (picked) {
     const pass = frames.filter((each) => each.pass === Math.max(frame.pass, 1));
-    steps = pass.flatMap((each) => each.steps).filter((step) => step.about === picked);
+    steps = pass.flatMap((each) => each.steps).filter((step) => step.about.includes(picked));
     heading = `${names[picked]}, in ${frame.pass ? "this" : "the first"} pass`;
-    hint = "This is an input: its value is given by the row.";
+    hint = "Nothing is worked out here: its value is given.";
   }
   $("heading").textContent = heading;
   if (steps.length) showSteps(steps);
@@ -128,15 +128,18 @@ function drawErrors(moment) {
   const svg = $("curve");
   const { moments } = training;
   const end = moments.at(-1).at || 1;
-  const top = Math.max(...moments.flatMap((each) => Object.values(each.errors))) || 1;
+  const errors = moments.flatMap((each) => Object.values(each.errors));
+  // With `loss: output`, E can be negative.
+  const [low, top] = [Math.min(0, ...errors), Math.max(...errors)];
+  const height = (error) => (error - low) / (top - low || 1);
   const key = Object.entries(moment.errors).map(([name, error], n) => {
     const colour = ["#0072b2", "#d55e00"][n];
-    polyline(svg, moments.map((each) => [each.at / end, each.errors[name] / top]), colour, n);
-    add(svg, "circle", { cx: across(moment.at / end), cy: up(error / top), r: 6, fill: colour });
+    polyline(svg, moments.map((each) => [each.at / end, height(each.errors[name])]), colour, n);
+    add(svg, "circle", { cx: across(moment.at / end), cy: up(height(error)), r: 6, fill: colour });
     return [`${name} error ${short(error)}`, colour];
   });
   frameOf(svg, training.unit, key);
-  const marks = [[-0.02, 0.95, short(top)], [-0.02, 0, 0], [1, -0.13, end]];
+  const marks = [[-0.02, 0.95, short(top)], [-0.02, 0, short(low)], [1, -0.13, end]];
   for (const [x, y, text] of marks) add(svg, "text", { x: across(x), y: up(y), "text-anchor": "end" }, text);
 }
 

@@ -1,20 +1,20 @@
 """The plots of what a network has learnt: its decisions, fit, features and ROC curve."""
 
 import math
-from typing import Any
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.artist import Artist
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
 from matplotlib.figure import Figure
 
 from neurosim.errors import InputError
 from neurosim.explain.history import History
 from neurosim.reports.pictures import sampling
 from neurosim.reports.pictures.matplotlib_setup import COLOURS, MARKERS
-from neurosim.reports.pictures.network_picture import NEGATIVE, POSITIVE
-from neurosim.reports.pictures.plot_step import Request
-from neurosim.reports.pictures.sampling import Probe
-from neurosim.reports.pictures.training_plots import Draw, legend
+from neurosim.reports.pictures.plot_request import Request
+from neurosim.reports.pictures.sampling import Array, Classes, Probe
+from neurosim.reports.pictures.shapes import NEGATIVE, POSITIVE
+from neurosim.reports.pictures.training_plots import Curve, Draw, legend
 
 SIGNED = LinearSegmentedColormap.from_list("signed", [NEGATIVE, "white", POSITIVE])
 MOST_POINTS = 2000
@@ -26,7 +26,7 @@ def class_colours(count: int) -> list[str]:
     return [NEGATIVE, POSITIVE] if count == 2 else [COLOURS[n % len(COLOURS)] for n in range(count)]
 
 
-def shades(probe: Probe, outputs: Any) -> tuple[Any, Any]:
+def shades(probe: Probe, outputs: Array) -> tuple[Classes, Array]:
     """For each point of a grid: its class, and how clearly it has that class, from 0 to 1."""
     if boundaries := probe.trainer.evaluator.boundaries:
         margin = abs(outputs[..., 0] - boundaries[0]) / (np.ptp(probe.d[:, 0]) / 2 or 1)
@@ -58,7 +58,7 @@ def decision(history: History, request: Request) -> Draw:
     def draw(figure: Figure) -> None:
         figure.set_size_inches(7.4, 5.6)
         title = f"What the network answers, and the training rows{others}"
-        axes: Any = figure.add_subplot(title=title, xlabel=pair[0].name, ylabel=pair[1].name)
+        axes = figure.add_subplot(title=title, xlabel=pair[0].name, ylabel=pair[1].name)
         extent = xs[0], xs[-1], ys[0], ys[-1]
         axes.imshow(image, origin="lower", extent=extent, aspect="auto", interpolation="bilinear")
         for lead in (lead for lead in leads if lead.min() < -1e-4 and lead.max() > 1e-4):
@@ -66,7 +66,8 @@ def decision(history: History, request: Request) -> Draw:
         size = 170 if len(points) <= 12 else 42
         handles = [
             axes.scatter(
-                *points[truth == n].T,
+                points[truth == n, 0],
+                points[truth == n, 1],
                 s=size,
                 c=colour,
                 marker=MARKERS[n % 8],
@@ -85,8 +86,8 @@ def fit(history: History, request: Request) -> Draw:
     probe, sets = Probe(history.state.trainer), history.state.trainer.data.sets
     sets = {name: rows.sample(MOST_POINTS) for name, rows in sets.items()}
     outputs, several = probe.outputs[:8], len(probe.outputs) > 1
-    curves: list[Any] = []
-    dots: list[Any] = []
+    curves: list[Curve] = []
+    dots: list[Curve] = []
     if (request.inputs or len(probe.varying) == 1) and not history.state.network.context:
         [axis] = probe.chosen(request.inputs, 1)
         span = probe.span(axis, 300, 0.04)
@@ -107,17 +108,18 @@ def fit(history: History, request: Request) -> Draw:
         }
     else:
         for name, rows in sets.items():
-            pairs = np.array(rows.d), probe.answers(rows)
-            dots.append(
-                (name, *(np.concatenate([o.shown(a[:, o.index]) for o in outputs]) for a in pairs))
+            d, y = (
+                np.concatenate([o.shown(values[:, o.index]) for o in outputs])
+                for values in (np.array(rows.d), probe.answers(rows))
             )
-        ends = [min(x.min() for _, x, _ in dots), max(x.max() for _, x, _ in dots)]
+            dots.append((name, d, y))
+        ends = np.array([min(x.min() for _, x, _ in dots), max(x.max() for _, x, _ in dots)])
         curves = [("exact", ends, ends)]
         labels = {"title": "Answers against targets", "xlabel": "target", "ylabel": "answer"}
 
     def draw(figure: Figure) -> None:
-        axes: Any = figure.add_subplot(**labels)
-        handles = [axes.plot(x, y)[0] for _, x, y in curves]
+        axes = figure.add_subplot(**labels)
+        handles: list[Artist] = [axes.plot(x, y)[0] for _, x, y in curves]
         for (_, x, y), colour, marker in zip(
             dots, ["#222222", COLOURS[1], COLOURS[2]], MARKERS, strict=False
         ):
@@ -138,36 +140,36 @@ def features(history: History, request: Request) -> Draw:
     fed = [unit for unit in network.units("HO") if unit.bias and unit.pre.keys() & set(network.fed)]
     units, inputs = ([u for u in fed if u.set == "H"] or fed)[:MOST_FEATURES], network.fed
     if not units:
-        raise InputError("no unit is fed by an input, so there are no features.")
+        raise InputError("no unit has weights on the inputs, so there are no features to draw.")
     matrix = np.array([[pre.get(name, 0.0) for name in inputs] for pre in (u.pre for u in units)])
     side = math.isqrt(len(inputs))
     shape = request.shape or ((side, side) if side**2 == len(inputs) >= 16 else None)
     if shape and math.prod(shape) != len(inputs):
         raise InputError(f"shape must be rows and columns that make {len(inputs)} inputs.", "shape")
     limit = abs(matrix).max() or 1
-    style: Any = {"cmap": SIGNED, "vmin": -limit, "vmax": limit}
+    scale = Normalize(-limit, limit)
 
     def draw(figure: Figure) -> None:
         figure.suptitle("The weights that each unit gives the inputs", size=14)
         if shape:
             columns = math.ceil(math.sqrt(1.6 * len(units)))
-            grid: Any = figure.subplots(math.ceil(len(units) / columns), columns, squeeze=False)
+            grid = figure.subplots(math.ceil(len(units) / columns), columns, squeeze=False)
             for axes in grid.flat:
                 axes.axis("off")
             for axes, unit, row in zip(grid.flat, units, matrix, strict=False):
-                image = axes.imshow(row.reshape(shape), **style)
+                image = axes.imshow(row.reshape(shape), cmap=SIGNED, norm=scale)
                 axes.set_title(unit.name, size=10, loc="center", pad=2)
         else:
-            grid = axes = figure.add_subplot()
-            image = axes.imshow(matrix, aspect="auto", **style)
+            axes = figure.add_subplot()
+            image = axes.imshow(matrix, aspect="auto", cmap=SIGNED, norm=scale)
             axes.set_yticks(
                 range(len(units))[:: -(-len(units) // 20)],
                 [u.name for u in units][:: -(-len(units) // 20)],
             )
             if len(inputs) <= 30:
-                slant: Any = {"rotation": 45, "ha": "right"} if max(map(len, inputs)) > 3 else {}
-                axes.set_xticks(range(len(inputs)), inputs, **slant)
-        figure.colorbar(image, ax=grid, label="weight", shrink=0.8)
+                angle, end = (45, "right") if max(map(len, inputs)) > 3 else (0, "center")
+                axes.set_xticks(range(len(inputs)), inputs, rotation=angle, ha=end)
+        figure.colorbar(image, ax=figure.axes, label="weight", shrink=0.8)
 
     return draw
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Polygon
+from matplotlib.patches import Circle, FancyBboxPatch, Patch, Polygon
 from matplotlib.rcsetup import cycler
 
-from neurosim.reports.pictures.network_picture import INK, NEGATIVE, POSITIVE, RADIUS, Scene
+from neurosim.reports.pictures.shapes import INK, NEGATIVE, POSITIVE, Scene
 
 COLOURS = [POSITIVE, NEGATIVE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 MARKERS = "osD^vP*X"
@@ -52,7 +52,14 @@ def draw_scene(scene: Scene, figure: Figure) -> None:
         axes.plot(*zip(*line.shaft, strict=True), color=line.colour, lw=thick, ls=dashes, zorder=1)
         axes.add_patch(Polygon(line.head, color=line.colour, lw=0, zorder=2))
     for disc in scene.discs:
-        axes.add_patch(Circle(disc.centre, RADIUS, fc=disc.fill, ec=INK, lw=1.1, zorder=3))
+        x, y, wide, high = disc.box
+        if disc.boxed or disc.stretch:
+            corners = f"round,pad=0,rounding_size={disc.corner}"
+            shape: Patch = FancyBboxPatch((x, y), wide, high, corners)
+        else:
+            shape = Circle(disc.centre, disc.radius)
+        shape.set(fc=disc.fill, ec=INK, lw=1.1, ls="--" if disc.dashed else "-", zorder=3)
+        axes.add_patch(shape)
     for label in scene.labels:
         axes.text(
             *label.at,

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neurosim.data.classes import classes_of
 from neurosim.data.rows import ArrayRows, Rows
-from neurosim.errors import InputError, listed, unknown
+from neurosim.errors import DivergenceError, InputError, listed, unknown
 from neurosim.training.evaluation import require_targets
 from neurosim.training.trainer import Trainer
+
+Array = NDArray[np.float64]
+Classes = NDArray[np.intp]
 
 
 @dataclass
@@ -22,13 +25,20 @@ class Axis:
     offset: float = 0.0
     scale: float = 1.0
 
-    def shown(self, values: Any) -> Any:
-        return np.asarray(values) * self.scale + self.offset
+    def shown(self, values: Array | float) -> Array:
+        return np.asarray(values, np.float64) * self.scale + self.offset
 
 
 class Probe:
     def __init__(self, trainer: Trainer) -> None:
         self.trainer, network, encoding = trainer, trainer.network, trainer.data.encoding
+        if not network.fed:
+            raise InputError("this plot needs inputs, and the network has none. Try `surface`.")
+        if trainer.data.train.first_without_target and not trainer.settings.needs_targets:
+            raise InputError(
+                f"this plot compares answers with targets, and `loss: {trainer.settings.loss}` has "
+                "none. Try `network`, `error` or `surface`."
+            )
         require_targets(trainer.data.train, "this plot")
         self.x, self.d = (
             np.asarray(part, float) for part in (trainer.data.train.x, trainer.data.train.d)
@@ -67,15 +77,15 @@ class Probe:
             )
         return axes
 
-    def span(self, axis: Axis, points: int, margin: float = 0.15) -> Any:
+    def span(self, axis: Axis, points: int, margin: float = 0.15) -> Array:
         column = self.x[:, axis.index]
         room = margin * (np.ptp(column) or 4)
         return np.linspace(column.min() - room, column.max() + room, points)
 
-    def answers(self, rows: Rows) -> Any:
+    def answers(self, rows: Rows) -> Array:
         return np.array(self.trainer.evaluator.outputs(rows))
 
-    def held_out(self) -> tuple[str, Any, Any]:
+    def held_out(self) -> tuple[str, Array, Classes]:
         """The rows that are the fairest test: what to call them, their outputs and their classes.
 
         With folds, each row is answered by the network that did not learn from it.
@@ -91,7 +101,7 @@ class Probe:
         truth = np.concatenate([probe.classes(np.array(rows.d)) for probe, rows in parts])
         return name, outputs, truth
 
-    def over(self, axes: list[Axis], spans: list[Any]) -> Any:
+    def over(self, axes: list[Axis], spans: list[Array]) -> Array:
         """The outputs on a grid, with the other inputs at their means. The last axis runs down."""
         grids = np.meshgrid(*spans)
         x = np.tile(self.x.mean(axis=0), (grids[0].size, 1))
@@ -99,9 +109,9 @@ class Probe:
             x[:, axis.index] = grid.ravel()
         return self.answers(ArrayRows.as_written(x, None)).reshape(*grids[0].shape, -1)
 
-    def classes(self, outputs: Any) -> Any:
+    def classes(self, outputs: Array) -> Classes:
         """Each row's class: by its largest output, or by which side its first output is on."""
-        return classes_of(outputs, self.trainer.evaluator.boundaries)
+        return np.asarray(classes_of(outputs, self.trainer.evaluator.boundaries))
 
     @property
     def class_names(self) -> list[str]:
@@ -120,21 +130,27 @@ class Probe:
 
 
 def errors_at(trainer: Trainer, settings: Sequence[Sequence[float]], rows: Rows) -> list[float]:
-    """The mean E of the rows under each list of weights, worked on the evaluator's copy."""
+    """The mean E of the rows under each list of weights, worked on the evaluator's copy.
+
+    It is NaN where it has no value, as outside the domain of ln.
+    """
     twin, errors = trainer.evaluator.twin(), []
     for weights in settings:
         twin.load(weights)
         twin.forget_context()
         total = 0.0
-        for row in rows:
-            twin.start_forward(*row)
-            twin.finish()
-            total += (twin.last and twin.last.E) or 0.0
+        try:
+            for row in rows:
+                twin.start_forward(*row)
+                twin.finish()
+                total += (twin.last and twin.last.E) or 0.0
+        except DivergenceError:
+            total = np.nan
         errors.append(total / len(rows))
     return errors
 
 
-def roc(scores: Any, truth: Any) -> tuple[Any, Any]:
+def roc(scores: Array, truth: NDArray[np.bool_]) -> tuple[Array, Array]:
     """False and true positive rates as the threshold falls. Equal scores pass it together."""
     order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.append(np.diff(scores[order]), 1))

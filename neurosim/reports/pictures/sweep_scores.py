@@ -54,7 +54,11 @@ def key_along(sweep: Sweep, asked: str | None) -> str:
 
 def chosen_scores(state: State, sweep: Sweep, asked: str | None) -> list[str]:
     """A score without a set of rows stands for the held-out rows' and the training rows'."""
-    score, trainer = asked or headline(state), state.trainer
+    trainer = state.trainer
+    has_targets = not trainer.data.train.first_without_target
+    score = asked or (headline(state) if has_targets else "E")
+    if not has_targets and score in SCORES and score.rpartition(".")[2] != "E":
+        raise InputError(f"{score} needs targets. Without them there is only E.", "score")
     sets = [*trainer.data.sets, *["folds"] * bool(trainer.folds or "folds" in sweep.keys.vary)]
     if score in SET_SCORES:
         held_out = [rows for rows in HELD_OUT if rows in sets]

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
+from neurosim.errors import counted
 from neurosim.model.network import UnitGraph
 from neurosim.model.structure import depths
 from neurosim.model.unit import Connection, Unit
+from neurosim.reports.pictures.shapes import Point
 
 MOST_IN_A_COLUMN = 14
 MOST_COLUMNS = 12
 MOST_LINKS = 260
 MOST_LABELLED = 30
-Point = tuple[float, float]
 
 
 @dataclass(eq=False)
@@ -39,6 +40,17 @@ class Link:
     label: Point | None = None
     angle: float = 0.0
     """Of the label, in degrees anticlockwise."""
+
+    @property
+    def weight(self) -> Connection | None:
+        """If it stands for just one, and not for a gate's operand."""
+        first, *others = self.weights
+        return None if others or first.unit.gate else first
+
+    @property
+    def count(self) -> str:
+        has_gates = any(connection.unit.gate for connection in self.weights)
+        return counted(len(self.weights), "connection" if has_gates else "weight")
 
 
 class Diagram:

@@ -75,8 +75,12 @@ def _along(run: SweepRun, counts: list[int], column: int) -> list[Any]:
     return [points[n][column] if n in points else after if n > last else None for n in counts]
 
 
+def recorded_in(state: State, sweep: Sweep) -> list[Quantity]:
+    return state.notation.read_all(sweep.keys.record or []) or [Quantity("epoch.E")]
+
+
 def curves(state: State, sweep: Sweep) -> Table:
-    recorded = state.notation.read_all(sweep.keys.record or []) or [Quantity("epoch.E")]
+    recorded = recorded_in(state, sweep)
     kept: set[int] = set()
     for setting in sweep.settings:
         furthest, count = max(max(run.curve, default=0) for run in setting.runs), 0

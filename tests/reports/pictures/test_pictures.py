@@ -11,7 +11,13 @@ from samples import AWKWARD, tiered
 from sklearn import metrics
 
 import neurosim
-from neurosim.reports.pictures import answer_plots, network_picture, plot_step, training_plots
+from neurosim.reports.pictures import (
+    answer_plots,
+    network_picture,
+    plot_step,
+    shapes,
+    training_plots,
+)
 from neurosim.reports.pictures.sampling import roc
 
 
@@ -34,15 +40,13 @@ def test_connections_run_rightwards_and_clear_of_the_units_that_they_pass(seed):
     picture = network_picture.Painter(sim.notation).scene()
     assert len(picture.lines) == sim.network.connections
     centres = [disc.centre for disc in picture.discs]
-    assert all(
-        math.dist(a, b) > 2 * network_picture.RADIUS for a, b in itertools.combinations(centres, 2)
-    )
+    assert all(math.dist(a, b) > 2 * shapes.RADIUS for a, b in itertools.combinations(centres, 2))
     for line in picture.lines:
         assert line.points[0][0] < line.points[-1][0]
         along = np.concatenate([np.linspace(a, b) for a, b in itertools.pairwise(line.points)])
         assert (
             min(math.dist(point, centre) for point in along for centre in centres)
-            > network_picture.RADIUS - 2
+            > shapes.RADIUS - 2
         )
 
 
@@ -54,7 +58,7 @@ def test_the_network_shows_its_numbers_and_marks_sign_in_two_ways():
     negative = [W < 0 for unit in sim.network for W in unit.pre.values()]
     assert (
         [line.dashed for line in lines]
-        == [line.colour == network_picture.NEGATIVE for line in lines]
+        == [line.colour == shapes.NEGATIVE for line in lines]
         == negative
     )
 

@@ -1,8 +1,9 @@
 """The plot of a sweep's scores against a key that it varied."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -10,7 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from neurosim.explain.history import History
 from neurosim.reports.pictures import sweep_scores
 from neurosim.reports.pictures.matplotlib_setup import COLOURS, MARKERS
-from neurosim.reports.pictures.plot_step import Request
+from neurosim.reports.pictures.plot_request import Request
+from neurosim.reports.pictures.sampling import Array
 from neurosim.reports.pictures.training_plots import MOST_NAMED, Draw, legend, logarithmic
 
 
@@ -29,22 +31,23 @@ def sweep(history: History, request: Request) -> Draw:
     title = "\n".join([f"{what} against {key}", *sweep_scores.remarks(swept, kind)])
 
     def draw(figure: Figure) -> None:
-        axes: Any = figure.add_subplot(title=title, xlabel=key, ylabel=what)
+        axes = figure.add_subplot(title=title, xlabel=key, ylabel=what)
         handles = []
         for n, line in enumerate(lines):
             middle, least, most = points[n].T
             shade = groups.index(line.others) if len(groups) > 1 else n
             colour, beside = COLOURS[shade % len(COLOURS)], line.score != scores[0]
             fill = "white" if beside else colour
-            style = {"color": colour, "mfc": fill, "marker": MARKERS[shade % len(MARKERS)]}
+            marker = MARKERS[shade % len(MARKERS)]
+            plot = partial(axes.plot, color=colour, mfc=fill, marker=marker)
             if numeric:
                 size = 7 if len(values) <= 25 else 3
-                handles += axes.plot(values, middle, ls="--" if beside else "-", ms=size, **style)
+                handles += plot(values, middle, ls="--" if beside else "-", ms=size)
                 axes.fill_between(values, least, most, color=colour, alpha=0.13, lw=0)
             else:
                 # Nothing lies between two names, so no line joins them.
                 x = np.arange(len(values)) + (n - (len(lines) - 1) / 2) * 0.5 / len(lines)
-                handles += axes.plot(x, middle, ls="", ms=9, **style)
+                handles += plot(x, middle, ls="", ms=9)
                 axes.vlines(x, least, most, color=colour, lw=1.5, zorder=1)
         if numeric:
             _number_axis(axes, np.array(values, float))
@@ -56,10 +59,10 @@ def sweep(history: History, request: Request) -> Draw:
     return draw
 
 
-def _number_axis(axes: Any, values: Any) -> None:
+def _number_axis(axes: Axes, values: Array) -> None:
     """Logarithmic if that spreads the sorted values more evenly. A 0 keeps a place on the left."""
 
-    def closest(places: Any) -> float:
+    def closest(places: Array) -> float:
         return float(np.diff(places).min() / np.ptp(places)) if len(places) > 1 else 1.0
 
     # A value at which every run diverged keeps its place.
@@ -81,13 +84,13 @@ def _number_axis(axes: Any, values: Any) -> None:
         axes.set_xticks([], minor=True)
 
 
-def _name_axis(axes: Any, names: list[str]) -> None:
-    slant = {"rotation": 30, "ha": "right"} if len(names) * max(map(len, names)) > 45 else {}
-    axes.set_xticks(range(len(names)), names, **slant)
+def _name_axis(axes: Axes, names: list[str]) -> None:
+    angle, end = (30, "right") if len(names) * max(map(len, names)) > 45 else (0, "center")
+    axes.set_xticks(range(len(names)), names, rotation=angle, ha=end)
     axes.set_xlim(-0.5, len(names) - 0.5)
 
 
-def _score_axis(axes: Any, scores: Any, kind: str) -> None:
+def _score_axis(axes: Axes, scores: Array, kind: str) -> None:
     if kind in ("accuracy", "converged", "diverged"):
         # A tenth of the scale at least, so that a row or two does not look like a trend.
         high = scores.max(initial=0.1)
@@ -96,12 +99,12 @@ def _score_axis(axes: Any, scores: Any, kind: str) -> None:
     elif scores.size and scores.max() > 30 * scores.min() > 0:
         axes.set_yscale("log")
         logarithmic(axes.yaxis)
-    else:
+    elif scores.min(initial=0) >= 0:
         axes.set_ylim(0, 1.08 * scores.max(initial=0) or 1)
     axes.grid(axis="y", color="#E6E6E6")
 
 
-def _legend(axes: Any, handles: list[Any], groups: list[str], scores: list[str]) -> None:
+def _legend(axes: Axes, handles: list[Line2D], groups: list[str], scores: list[str]) -> None:
     """With a second key, colours stand for its values, and the kind of line for the score."""
     if len(groups) == 1:
         legend(axes, handles, scores if len(scores) > 1 else [])
