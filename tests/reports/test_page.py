@@ -52,8 +52,9 @@ def test_every_lesson_steps_to_its_end_and_fits_a_phone(opened, lesson):
     page = opened(lesson, width=380)
     press(page, "End")
     assert page.inner_text("#heading").startswith("Update")
-    page.locator("#slider").press("End")
-    assert "The weights at" in page.inner_text("#heading")
+    if lesson != "cs231n-circuit":  # It has nothing to learn.
+        page.locator("#slider").press("End")
+        assert "The weights at" in page.inner_text("#heading")
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
 
 
@@ -80,6 +81,32 @@ def test_a_weight_or_unit_explains_itself_by_mouse_or_keyboard(opened):
 
 
 @pytest.mark.slow
+def test_a_circuit_gains_its_gradients_gate_by_gate(opened):
+    page = opened("cs231n-circuit")
+    gradients = page.locator("[data-id$=gradient]")
+    press(page, "ArrowRight", 3)
+    assert gradients.all_text_contents() == ["", "", "3", "", "1"]
+    press(page, "ArrowRight")
+    assert gradients.all_text_contents() == ["−4", "−4", "3", "−4", "1"]
+    page.get_by_role("button", name="z", exact=True).click()
+    assert page.inner_text("#equations").split()[-1] == "3"
+
+
+def test_each_use_of_a_tied_weight_shows_its_share_and_the_sum(opened):
+    page = opened("through-time")
+    page.get_by_role("button", name="x2 → h2").press("Enter")
+    working = page.inner_text("#equations")
+    assert all(number in working for number in ("0.6873", "0.8335", "0.5833"))
+
+
+def test_the_slider_follows_an_error_below_zero(opened):
+    network = {"parameters": {"a": 1}, "outputs": {"f": "a^2 - 5"}}
+    page = opened({"network": network, "learning": {"loss": "output"}})
+    page.locator("#slider").press("End")
+    assert "train error -5" in page.text_content("#curve")
+    assert 30 <= float(page.get_attribute("#curve circle", "cy")) <= 210
+
+
 def test_the_quiz_hides_each_number_until_it_is_typed(opened):
     page = opened("mazur")
     page.check("#quiz")
