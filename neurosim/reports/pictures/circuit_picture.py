@@ -133,8 +133,8 @@ class CircuitPainter(Painter):
         end, below, value, gradient = part.end, "", "", ""
         if unit:
             # A wire into a gate is drawn from its sender, trunk and all.
-            if (unit.outgoing or unit.set == "O") and not any(c.unit.gate for c in unit.outgoing):
-                tip = 1e-3 if unit.outgoing else TIP
+            if not any(connection.unit.gate for connection in unit.outgoing):
+                tip = TIP if unit.set == "O" and not unit.outgoing else 1e-3
                 trunk = [(part.right, y), (end, y)]
                 scene.lines.append(Line(f"{id}-trunk", trunk, WIRE, 1.5, False, tip))
                 end -= tip
