@@ -14,7 +14,7 @@ from neurosim.model.gates import GATES
 from neurosim.model.network import UnitGraph
 from neurosim.model.structure import copy_of, weights_of
 from neurosim.model.unit import Connection, Parameter, Unit
-from neurosim.reports.pictures.circuit_picture import of_network
+from neurosim.reports.pictures.painters import of_network
 
 _RESERVED = "epoch", "updates", "row", "all", "inf", "infinity", "nan"
 

@@ -24,12 +24,12 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | int | float) else value
 
 
-Numbers = Annotated[list[float], BeforeValidator(_as_list)]
+_RowValues = Annotated[list[float], BeforeValidator(_as_list)]
 
 
 class RowSpec(Schema):
-    x: Numbers = Field(default_factory=list)
-    d: Numbers | None = None
+    x: _RowValues = Field(default_factory=list)
+    d: _RowValues | None = None
 
     def fitted(self, network: UnitGraph) -> Row:
         """This row, if it has a number for each of the network's inputs and outputs."""

@@ -22,7 +22,8 @@ from neurosim.model.unit import Parameter, Unit
 from neurosim.reports.conventions import conventions
 from neurosim.reports.formats import html_writer
 from neurosim.reports.pictures.answer_plots import class_colours, shades
-from neurosim.reports.pictures.circuit_picture import CircuitPainter, painter_for
+from neurosim.reports.pictures.circuit_picture import CircuitPainter
+from neurosim.reports.pictures.painters import painter_for
 from neurosim.reports.pictures.sampling import Array, Axis, Probe
 from neurosim.reports.pictures.shapes import Attributes, as_svg, attributes
 from neurosim.reports.tables import state_tables

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from neurosim.errors import DomainError, InputError
-from neurosim.explain.notation import Notation
 from neurosim.explain.partials import Derivatives
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
-from neurosim.model.network import UnitGraph
 from neurosim.model.unit import Connection, Unit
-from neurosim.reports.pictures.circuit_positions import Circuit, Part, Wire, is_circuit, place_of
+from neurosim.reports.pictures.circuit_positions import Circuit, Part, Wire, place_of
 from neurosim.reports.pictures.network_picture import (
     SIGNS_KEY,
     Numbers,
@@ -30,20 +28,11 @@ from neurosim.reports.pictures.shapes import (
     Label,
     Line,
     Scene,
-    as_svg,
     text_width,
 )
 
 WIRE, PARAMETER = "#444444", "#DDEEF8"
 NUMBER_SIZE, TIP, MARGIN, NARROWEST = 14, 10, 16, 480
-
-
-def painter_for(notation: Notation, digits: int = 4, biases: bool = True) -> Painter:
-    return (CircuitPainter if is_circuit(notation.network) else Painter)(notation, digits, biases)
-
-
-def of_network(network: UnitGraph) -> str:
-    return as_svg(painter_for(Notation(network, {}, {})).scene()) if len(network) else ""
 
 
 def _gradient_at(unit: Unit) -> Quantity:

@@ -2,11 +2,18 @@
 
 from typing import Literal
 
+from neurosim.engines.scores import SET_SCORES
 from neurosim.errors import InputError, unknown, within
 from neurosim.explain.notation import Notation
-from neurosim.reports.pictures.sweep_scores import OUTCOMES, SCORES
 from neurosim.validation import Count, Schema, validated
 
+HELD_OUT = "folds", "test", "validation"
+OUTCOMES = {
+    "epochs": "{} taken",
+    "converged": "share of runs that converged",
+    "diverged": "share of runs that diverged",
+}
+SCORES = (*SET_SCORES, *(f"{rows}.{s}" for rows in ("train", *HELD_OUT) for s in SET_SCORES))
 _OPTIONS = {
     "inputs": ("decision", "fit"),
     "weights": ("weights", "surface"),

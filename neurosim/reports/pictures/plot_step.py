@@ -4,10 +4,9 @@ from functools import partial
 
 from neurosim.explain.history import History
 from neurosim.reports.blocks import Picture
-from neurosim.reports.pictures.circuit_picture import painter_for
+from neurosim.reports.pictures.painters import painter_for
 from neurosim.reports.pictures.plot_request import Request, read_request
 from neurosim.reports.pictures.shapes import Scene, as_svg
-from neurosim.reports.pictures.sweep_scores import has_one_course
 
 __all__ = ["Request", "plot", "read_request"]
 
@@ -29,6 +28,7 @@ def plot(history: History, request: Request, digits: int = 4) -> Picture:
         painter = painter_for(state.notation, digits, state.trainer.settings.has_biases)
         return of_scene(painter.scene(state))
     from neurosim.reports.pictures import answer_plots, matplotlib_setup, sweep_plot, training_plots
+    from neurosim.reports.pictures.sweep_scores import has_one_course
 
     swept = request.kind == "error" and not history.trained_since_sweep and state.sweep
     if request.kind == "sweep" or (swept and has_one_course(swept)):

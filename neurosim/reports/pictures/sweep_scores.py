@@ -8,17 +8,11 @@ from neurosim.engines.scores import SET_SCORES
 from neurosim.errors import InputError, counted, unknown
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
+from neurosim.reports.pictures.plot_request import HELD_OUT, OUTCOMES, SCORES
 from neurosim.reports.tables.sweep_tables import cell, headline
 from neurosim.training.sweep import Sweep
 from neurosim.training.sweep_results import Setting
 
-HELD_OUT = "folds", "test", "validation"
-OUTCOMES = {
-    "epochs": "{} taken",
-    "converged": "share of runs that converged",
-    "diverged": "share of runs that diverged",
-}
-SCORES = (*SET_SCORES, *(f"{rows}.{s}" for rows in ("train", *HELD_OUT) for s in SET_SCORES))
 _LENGTHS = "epochs", "updates", "folds"
 
 Swept = float | str

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 import neurosim
 from neurosim.reports.pictures import training_plots
-from neurosim.reports.pictures.circuit_picture import painter_for
+from neurosim.reports.pictures.painters import painter_for
 from neurosim.reports.pictures.plot_request import Request
 
 
