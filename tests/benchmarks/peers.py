@@ -37,7 +37,7 @@ class Job:
 
 
 def training(sim):
-    first = sim.network.layers()[1]
+    first = [unit for unit in sim.network if unit.pre.keys() == set(sim.network.I)]
 
     def train(epochs):
         sim.train(epochs)

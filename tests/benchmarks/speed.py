@@ -130,11 +130,8 @@ def sweep():
     x, d = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], float), np.array([[0], [1], [1], [0]], float)
     rows = [{"x": inputs, "d": target} for inputs, target in zip(x, d, strict=True)]
     keys = {"network": {"layers": [2, 2, 1]}, "data": {"rows": rows}}
-    starts = [neurosim.load(keys | {"seed": seed}).network.layers()[1:] for seed in range(256)]
-    layers = [
-        (W := np.array([[[*u.pre.values()] for u in start[n]] for start in starts]), 0 * W[..., 0])
-        for n in (0, 1)
-    ]
+    starts = [neurosim.load(keys | {"seed": seed}).network.to_matrices()[0] for seed in range(256)]
+    layers = [(W := np.array([start[n] for start in starts]), 0 * W[..., 0]) for n in (0, 1)]
     every_seed = jax.jit(jax.vmap(run, (0, None, None, None)), static_argnums=3)
     sim, table = neurosim.load(keys | {"learning": {"rate": peers.RATE}}, "compiled"), []
     for epochs in (10_000, 100_000):
