@@ -28,13 +28,13 @@ class CachedKernel:
             self._run = njit(**options)(function)
 
     def __call__(self, *arguments: object) -> None:
-        known = len(self._run.signatures)
+        known = len(self._run.overloads)
         try:
             self._run(*arguments)
         except OSError:  # Saving failed. That comes after compiling, and before running.
             self._run(*arguments)
             return
-        if len(self._run.signatures) > known and self._run.stats.cache_path:
+        if len(self._run.overloads) > known and self._run.stats.cache_path:
             with suppress(OSError):
                 self._seal().touch()
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from neurosim.engines.lanes import WIDTH
 from neurosim.engines.memory import Array
-from neurosim.engines.repertoire import KNOWN, repertoire_for
+from neurosim.engines.repertoire import KNOWN, is_coupled, repertoire_for
 from neurosim.model.recording import RecordingScheduler
 from neurosim.model.unit import Unit
 
@@ -34,11 +34,6 @@ _FLAGS = "threshold", "feeds", "dense", "grouped", "coupled", "guarded", "pays",
 """`coupled` is for a group whose δ depend on each other, `guarded` for units that may leave their
 domain, and `pays` for those under the sparsity penalty."""
 BLOCK = np.dtype([*((n, np.int64) for n in _WHOLE), *((n, np.bool_) for n in _FLAGS)], align=True)
-
-
-def is_coupled(scheduler: RecordingScheduler, unit: Unit) -> bool:
-    direct = unit.set == "O" and scheduler.losses[unit].direct
-    return scheduler.softmax.couples(unit, 0.0 if direct else None)
 
 
 class Lowering:

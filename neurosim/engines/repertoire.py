@@ -1,6 +1,8 @@
-"""The records that a kernel is compiled for: those built in, and any others that are in use.
+"""The records that a kernel is compiled for.
 
-Compiling takes seconds, so all that is built in shares one kernel.
+Compiling takes seconds, so networks share kernels: the plain one has no code for gates, domains,
+dropout or softmax that feeds on, and the other has all that is built in. A record from outside is
+added only where it is in use.
 """
 
 import hashlib
@@ -15,6 +17,7 @@ from neurosim.model.optimizers import OPTIMIZERS, Optimizer
 from neurosim.model.perceptrons import RULES, Rule
 from neurosim.model.records import R, Record, Registry
 from neurosim.model.scheduler import Scheduler
+from neurosim.model.unit import Unit
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Repertoire:
     losses: dict[str, Loss]
     optimizers: dict[str, Optimizer]
     rules: dict[str, Rule]
+    plain: bool
 
     @cached_property
     def most_options(self) -> int:
@@ -34,6 +38,11 @@ class Repertoire:
 
 KNOWN: dict[str, Repertoire] = {}
 """By the name that a kernel's argument types carry, which so selects its code and its cache."""
+
+
+def is_coupled(scheduler: Scheduler, unit: Unit) -> bool:
+    direct = unit.set == "O" and scheduler.losses[unit].direct
+    return scheduler.softmax.couples(unit, 0.0 if direct else None)
 
 
 def repertoire_for(scheduler: Scheduler) -> str:
@@ -49,14 +58,20 @@ def repertoire_for(scheduler: Scheduler) -> str:
     settings, units = scheduler.settings, scheduler.computing
     losses = chosen(LOSSES, settings.loss_record).values()
     optimizers = chosen(OPTIMIZERS, OPTIMIZERS.choose(settings.optimizer)).values()
+    activations = chosen(ACTIVATIONS, *(unit.activation for unit in units))
+    plain = not settings.dropout and not any(
+        unit.gate or not unit.activation.always_finite or is_coupled(scheduler, unit)
+        for unit in units
+    )
     repertoire = Repertoire(
-        chosen(ACTIVATIONS, *(unit.activation for unit in units)),
+        {name: f for name, f in activations.items() if f.always_finite or not plain},
         chosen(GATES, *(unit.gate for unit in units)),
         {form.name: form for loss in losses for form in loss.by_activation.values() or [loss]},
         {form.name: form for each in optimizers for form in (each, each.with_momentum) if form},
         chosen(RULES, settings.rule_record),
+        plain,
     )
-    text = repr([_described(record) for record in outside])
+    text = repr([plain, *(_described(record) for record in outside)])
     name = f"records_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
     KNOWN.setdefault(name, repertoire)
     return name

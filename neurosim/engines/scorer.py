@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurosim.data.rows import Rows
-from neurosim.engines.lowering import Arrangement, Lowering, is_coupled
+from neurosim.engines.lowering import Arrangement, Lowering
 from neurosim.engines.machine import Machine
+from neurosim.engines.repertoire import is_coupled, repertoire_for
 from neurosim.engines.scores import Tally
 from neurosim.model.recording import RecordingScheduler
 from neurosim.model.structure import layers_of
@@ -43,7 +44,7 @@ class CompiledScorer:
     def machine(self, rows: Rows, batch: int | None) -> Machine:
         """For training, or with no `batch` for whichever kernel is already in use."""
         settings = self.scheduler.settings
-        if self._lowered_for != (records := (settings.loss, settings.optimizer_record.name)):
+        if self._lowered_for != (records := (settings.loss, repertoire_for(self.scheduler))):
             self._lowered_for, self._lowerings = records, {}
         known: list[Arrangement] = [*self._lowerings, "rows"]
         mode = known[0] if batch is None else mode_for(self.scheduler, batch)

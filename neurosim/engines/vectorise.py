@@ -56,6 +56,16 @@ def _compiled(emit: Callable[..., ir.Value]) -> Compiled:
     return intrinsic(typed)
 
 
+def _repertoire(records: types.Type) -> Repertoire:
+    return KNOWN[next(iter(records.dtype.fields))]
+
+
+@intrinsic
+def has_extras(_: object, records: types.Type) -> object:
+    """A constant, so that the plain kernel is rid of whatever depends on it."""
+    return types.boolean(records), lambda *_: ir.IntType(1)(not _repertoire(records).plain)
+
+
 def lanewise(equation: Equation) -> Compiled:
     return _compiled(
         lambda call, _, *values: call.vector(call.apply(equation, [*map(call.spread, values)]))
@@ -68,7 +78,7 @@ def _by_record(records: Callable[[Repertoire], Iterable[Any]], emit: Compiled) -
     def switch(
         call: _Call, given: Types, _: ir.Value, which: ir.Value, *values: ir.Value
     ) -> Emitted:
-        builder, repertoire = call.builder, KNOWN[next(iter(given[0].dtype.fields))]
+        builder, repertoire = call.builder, _repertoire(given[0])
         result, after = cgutils.alloca_once(builder, call.type), builder.append_basic_block()
         cases = builder.switch(which, after)
         for number, record in enumerate(records(repertoire)):

@@ -13,7 +13,7 @@ from neurosim.engines.kernel.parts import (
 )
 from neurosim.engines.lanes import WIDTH, add_product, each, spread, sum_across, sums_of, where
 from neurosim.engines.memory import Array, Memory
-from neurosim.engines.vectorise import at_units, gate_by_input, lanewise
+from neurosim.engines.vectorise import at_units, gate_by_input, has_extras, lanewise
 from neurosim.model import equations as eq
 from neurosim.model import losses, perceptrons, refinements, softmax
 
@@ -45,7 +45,7 @@ def output_own(m: Memory, how: Setup, loss: int, u: int, v: int) -> Vector:
 
 @part
 def signal(m: Memory, how: Setup, block: Block, u: int, v: int, back: Vector) -> Vector:
-    s, y, dropping = m.s[u], m.y[u], block.drops and how.dropout > 0
+    s, y, dropping = m.s[u], m.y[u], has_extras(m.records) and block.drops and how.dropout > 0
     slope = slope_of(m.records, block.activation, m.options, v, s, m.f[u] if dropping else y)
     if block.loss < 0:
         if dropping:
@@ -100,16 +100,16 @@ def pass_back(m: Memory, block: Block, W: Array, delta: Vector) -> None:
 @part
 def backward_row(m: Memory, how: Setup, block: Block) -> None:
     v, first, end, rate = block.unit, block.first, block.end, how.rate
-    zero = spread(m.y, 0.0)
-    if block.coupled:
+    zero, extras = spread(m.y, 0.0), has_extras(m.records)
+    if extras and block.coupled:
         if block.group_end > block.group_first:
             group_signals(m, how, block)
         delta = m.delta[v]
     else:
         delta = signal(m, how, block, v, v, fed_back(m, v) if block.feeds else zero)
-    delta = guarded(m, v, delta) if block.guarded else where(m.real[v], delta, zero)
+    delta = guarded(m, v, delta) if extras and block.guarded else where(m.real[v], delta, zero)
     by_sender, by_weight = m.W, m.X
-    if block.gate >= 0:
+    if extras and block.gate >= 0:
         by_sender = by_weight = m.partials
         n = end - first - 1
         for k in range(n):
@@ -143,7 +143,9 @@ def backward_tile(m: Memory, how: Setup, block: Block, position: int, rows: int)
         for r in range(rows):
             u = r * stride + v
             delta = signal(m, how, block, u, v, m.back[u])
-            m.delta[u] = delta = guarded(m, v, delta) if block.guarded else delta
+            m.delta[u] = delta = (
+                guarded(m, v, delta) if has_extras(m.records) and block.guarded else delta
+            )
             m.back[u], g = zero, gather(g, bias_gradient(delta))
         m.gathered[block.first + n] = g
     first, inner, width = block.first + vectors, block.inner, vectors * WIDTH

@@ -25,6 +25,7 @@ from neurosim.engines.lanes import (
 )
 from neurosim.engines.memory import Array, Memory
 from neurosim.engines.scores import add_row
+from neurosim.engines.vectorise import has_extras
 from neurosim.maths.primitives import exact
 from neurosim.model.equations import error
 from neurosim.model.perceptrons import rosenblatt
@@ -54,7 +55,7 @@ def present(m: Memory, how: Setup, order: Array, position: int, r: int) -> None:
                 d[first + m.outputs[o] * lanes] = m.targets[row * outputs + o]
     for n in range(how.contexts * lanes):
         y[inputs * lanes + n] = m.context[n]
-    for lane in range(lanes if how.dropout else 0):
+    for lane in range(lanes if has_extras(m.records) and how.dropout else 0):
         state, first = m.dropout_state[lane], start * width_of(m.y) + lane
         for n in range(how.droppable):
             state = next_state(state)

@@ -20,7 +20,7 @@ from neurosim.engines.lanes import (
     where,
 )
 from neurosim.engines.memory import Memory
-from neurosim.engines.vectorise import at_units, gate_z, lanewise
+from neurosim.engines.vectorise import at_units, gate_z, has_extras, lanewise
 from neurosim.maths import primitives
 from neurosim.model import activations, losses, refinements
 from neurosim.model import equations as eq
@@ -39,7 +39,7 @@ dropped_out = lanewise(refinements.dropped_out)
 @part
 def state(m: Memory, block: Block) -> Vector:
     s, w = m.W[block.first], block.first + 1
-    if block.gate >= 0:
+    if has_extras(m.records) and block.gate >= 0:
         for v in range(w, block.end):
             m.X[v] = m.W[v] * picked(m.y, m.sender, v)
         return gate_z(m.records, block.gate, m.X, w, block.end - w)
@@ -95,8 +95,12 @@ def normalise(m: Memory, block: Block, start: int) -> None:
 def forward(m: Memory, how: Setup, block: Block, position: int, rows: int) -> None:
     tiles, stride = is_unsigned(m.dgemm), how.stride
     vectors, unit, function = block.vectors if tiles else 1, block.unit, block.activation
-    threshold, later, guard = block.threshold, block.grouped, block.guarded
-    dropout = how.dropout if block.drops else 0.0
+    threshold, later, guard = (
+        block.threshold,
+        block.grouped,
+        has_extras(m.records) and block.guarded,
+    )
+    dropout = how.dropout if has_extras(m.records) and block.drops else 0.0
     if tiles:
         first = block.first + vectors
         add_product(
