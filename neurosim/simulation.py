@@ -28,7 +28,13 @@ from neurosim.explain.values import State, Value
 from neurosim.files import write_whole
 from neurosim.model.learners import part_biases
 from neurosim.model.settings import Settings
-from neurosim.model.structure import check_whole, load_weights, parameters_of, weights_of
+from neurosim.model.structure import (
+    check_whole,
+    load_weights,
+    parameters_of,
+    put_uses_in_order,
+    weights_of,
+)
 from neurosim.model.unit import Unit
 from neurosim.own_files import MODEL
 from neurosim.reports import show_step
@@ -100,6 +106,7 @@ class Simulation:
             validated(Init, init_biases or 0),
         )
         part_biases(network)
+        put_uses_in_order(network)
         parameters = parameters_of(network)
         # An earlier draw is taken back, unless something has been learnt or set since.
         if (seed, init, init_biases) != (None, None, None) and network.is_as_drawn:

@@ -12,7 +12,7 @@ from neurosim.errors import InputError, finite, unknown, within
 from neurosim.model.activations import ACTIVATIONS, ActivationSpec
 from neurosim.model.gates import GATES
 from neurosim.model.network import UnitGraph
-from neurosim.model.structure import copy_of, weights_of
+from neurosim.model.structure import add_use, copy_of, uncollected, weights_of
 from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.reports.pictures.painters import of_network
 
@@ -47,8 +47,9 @@ class Network(UnitGraph):
         """From units that each come after those that feed them."""
         network = cls()
         network.context = dict(context or {})
-        for plan in plans:
-            network.add(plan)
+        with uncollected():
+            for plan in plans:
+                network.add(plan)
         return network
 
     @classmethod
@@ -87,7 +88,7 @@ class Network(UnitGraph):
     @property
     def is_as_drawn(self) -> bool:
         """Whether nothing has been learnt or set since its random weights were drawn."""
-        return self._drawn == weights_of(self)
+        return bool(self._drawn) and self._drawn == weights_of(self)
 
     def take_back_assigned_b(self) -> dict[str, float]:
         """Undo each `unit.b = …`, and return the values that were assigned."""
@@ -173,7 +174,7 @@ class Network(UnitGraph):
         if not gate and unit.set != "I":
             with within("bias"):
                 unit.bias = Connection(None, unit, self._parameter(plan.bias, unit.name))
-            unit.bias.parameter.uses.append(unit.bias)
+            add_use(unit.bias)
         self.put(unit)
         self._attach(unit, connections)
         return unit
@@ -184,10 +185,8 @@ class Network(UnitGraph):
 
     def _attach(self, unit: Unit, connections: list[Connection]) -> None:
         for connection in connections:
-            if connection.parameter.name:
-                connection.parameter.uses.append(connection)
-            elif not unit.gate:
-                connection.parameter.uses = [connection]
+            if not unit.gate or connection.parameter.name:
+                add_use(connection)
         self.join(unit, connections)
 
     def _connections_into(self, unit: Unit, pre: Pre) -> list[Connection]:
@@ -235,7 +234,7 @@ class Network(UnitGraph):
 
     def _parameter(self, value: PlannedValue, *address: str) -> Parameter:
         if value is None:
-            return Parameter(math.nan, given=False)
+            return Parameter(math.nan, False)
         if isinstance(value, float) and math.isfinite(value):
             return Parameter(float(value))
         with within(*address[:-1]):

@@ -21,7 +21,13 @@ def setup_for(lowering: Lowering, rows: Rows, learning: bool) -> Array:
     settings, optimizer = scheduler.settings, scheduler.updater.optimizer
     batch = min(len(rows) if settings.batch == "all" or not learning else settings.batch, len(rows))
     plain = [*optimizer.steps] == [("change", descent)] and settings.follows_gradient
-    extras = settings.l2, settings.clip, settings.frozen, settings.only, scheduler.learners.tied
+    extras = (
+        settings.l2,
+        settings.clip,
+        settings.frozen,
+        settings.only,
+        *(p.uses[1:] for p in scheduler.learners.tied),
+    )
     first, inner, end = (lowering.blocks[name] for name in ("first", "inner", "end"))
     apart = (inner == end) | (inner == first + lowering.blocks["vectors"])
     has_targets = not rows.first_without_target

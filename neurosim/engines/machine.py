@@ -86,7 +86,7 @@ class Machine:
 
     def checkpoint(self) -> Checkpoint:
         at, m, rows_gathered = self.lowering.addresses, self.memory, self.count("gathered")
-        planes = self._carried[:, at, 0].tolist() if self.count("updates") else []
+        planes = [plane[at, 0].tolist() for plane in self._carried if self.count("updates")]
         return Checkpoint(
             self.counts(),
             self._order[0].tolist(),

@@ -72,10 +72,11 @@ class Tally:
         """Count the scheduler's last pass."""
         last = scheduler.last
         assert last is not None and last.E is not None
-        y = [unit.y or 0.0 for unit in scheduler.outputs[: self.outputs]]
-        d, boundaries = (last.d or ())[: self.outputs], boundaries[: self.outputs]
+        y, d = [unit.y or 0.0 for unit in scheduler.outputs], last.d
+        if d is None or not self.outputs:
+            y, d, boundaries = [], [], []
         corrected = last.settings.rule_record.has_margin and any(o.delta for o in scheduler.outputs)
-        if len(self.firsts) == self.rows < ROWS_KEPT:
+        if len(self.firsts) == self.sums[0] < ROWS_KEPT:
             self.firsts.append([0.0] * len(self.sums))
             add_row(self.firsts[-1], last.E, y, d, boundaries, scales, corrected)
         add_row(self.sums, last.E, y, d, boundaries, scales, corrected)

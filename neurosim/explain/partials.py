@@ -1,5 +1,7 @@
 """Derivatives that books print but units do not keep: ∂E/∂y, one output's share, ∂y[o]/∂W."""
 
+from collections.abc import Sequence
+
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.tracing import Traced
 from neurosim.maths.primitives import Equation
@@ -32,7 +34,7 @@ def no_path() -> float:
     return 0.0
 
 
-def uses_of(scheduler: RecordingScheduler, quantity: Quantity) -> list[Connection]:
+def uses_of(scheduler: RecordingScheduler, quantity: Quantity) -> Sequence[Connection]:
     """Those that a gradient is the sum over. W[v,u] and b[u] are one use of a named parameter."""
     connection = connection_at(scheduler.network, quantity.units)
     one_use = connection.parameter.name and quantity.symbol != "parameter"
@@ -44,6 +46,8 @@ class Derivatives(Passes):
 
     With no `top` it is E after all, and the units' own δ are used.
     """
+
+    watched = True
 
     def __init__(self, scheduler: RecordingScheduler, top: Quantity | None) -> None:
         assert scheduler.last is not None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from math import inf, isfinite
+from types import MappingProxyType
 
 from neurosim.errors import DivergenceError, DomainError
 from neurosim.maths.binding import Bound
@@ -15,9 +16,13 @@ Owner = Unit | Connection | Parameter | None
 NEW_VALUE = "W or b"
 """The name of a parameter's next value, which depends on the parameter."""
 
+_ANY_FAILURE = ArithmeticError, ValueError, TypeError
+
 
 class Arithmetic:
-    places: Mapping[str, int]
+    """`apply` and `compute_each` take a short cut where `compute` would have nothing to add."""
+
+    places: Mapping[str, int] = MappingProxyType({})
     """The decimals to which each quantity is rounded."""
     watched = False
     """Whether every number must come through `compute`, which a subclass then records."""
@@ -31,14 +36,21 @@ class Arithmetic:
             value = equation(*operands)
         except (ArithmeticError, ValueError) as problem:
             raise _failure(name, owner, problem) from None
-        if value.__class__ is complex or not isfinite(value):
+        if value - value or value.__class__ is complex:  # For inf and NaN, that is NaN.
             raise _failure(name, owner, value)
         if self.places and name in self.places:
             return rounded(value, self.places[name])
         return value
 
     def apply(self, name: str, owner: Owner, bound: Bound, *offered: Operand) -> float:
-        return self.compute(name, owner, bound.equation, *bound.pick(offered + bound.constants))
+        operands = bound.pick(offered + bound.constants)
+        if not (self.places or self.watched):
+            try:
+                if isfinite(value := bound.equation(*operands)):
+                    return value
+            except _ANY_FAILURE:
+                pass
+        return self.compute(name, owner, bound.equation, *operands)
 
     def compute_each(
         self, name: str, owners: Sequence[Owner], equation: Equation, *operands: Iterable[Operand]
@@ -49,8 +61,8 @@ class Arithmetic:
                 values = list(map(equation, *operands))
                 if isfinite(sum(values)):
                     return values
-            except (ArithmeticError, ValueError, TypeError):
-                pass  # One at a time, the culprit is named.
+            except _ANY_FAILURE:
+                pass
         return [
             self.compute(_named(name, owner), owner, equation, *each)
             for owner, *each in zip(owners, *operands, strict=False)

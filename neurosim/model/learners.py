@@ -1,11 +1,12 @@
 """Which parameters there are under some learning keys, and which of them learn."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from neurosim.errors import InputError, listed, unknown
 from neurosim.model.network import UnitGraph
 from neurosim.model.settings import Settings
-from neurosim.model.structure import connections_of, layers_of
+from neurosim.model.structure import connections_of, layers_of, parameters_of
 from neurosim.model.unit import Connection, Parameter, Unit
 
 
@@ -40,25 +41,53 @@ def share_biases(network: UnitGraph) -> None:
 def part_biases(network: UnitGraph) -> None:
     for unit in network:
         if unit.bias and not (shared := unit.bias.parameter).name and len(shared.uses) > 1:
-            unit.bias.parameter = replace(shared, uses=[unit.bias])
+            unit.bias.parameter = replace(shared, uses=(unit.bias,))
 
 
 class Learners:
     def __init__(self, network: UnitGraph, order: list[Unit], settings: Settings) -> None:
         """This ties the biases, or parts them, as `settings` says."""
         (share_biases if settings.biases == "shared" else part_biases)(network)
-        self.by_connection = [connection.parameter for connection in connections_of(network)]
-        self.all = [p for p in dict.fromkeys(self.by_connection) if p.uses]
-        self.tied = [parameter for parameter in self.all if len(parameter.uses) > 1]
-        self.biases = {u.bias.parameter for u in order if u.bias and u.bias.parameter.is_bias}
+        self._network, self._order = network, order
+        biases = [u.bias.parameter for u in order if u.bias and u.bias is u.bias.parameter.uses[0]]
+        self.biases = {parameter for parameter in biases if parameter.is_bias}
+        self.tied = [*network.named.values(), *(p for p in biases if p.is_tied and not p.name)]
         self.resting = self._resting(network, settings)
-        self.moving = [p for p in self.all if p not in self.resting]
-        self.at: dict[Unit, list[Parameter]] = {unit: [] for unit in order}
-        """By the first unit to use them, which is the last that the backward pass visits."""
-        place = {unit: number for number, unit in enumerate(order)}
-        for p in self.all:
-            first = min(p.uses, key=lambda use: place[use.unit]) if len(p.uses) > 1 else p.uses[0]
-            self.at[first.unit].append(p)
+
+    # These take time in a large network, and not every run needs them.
+
+    @cached_property
+    def by_connection(self) -> list[Parameter]:
+        return [connection.parameter for connection in connections_of(self._network)]
+
+    @cached_property
+    def all(self) -> list[Parameter]:
+        return parameters_of(self._network)
+
+    @cached_property
+    def moving(self) -> list[Parameter]:
+        return [p for p in self.all if p not in self.resting] if self.resting else self.all
+
+    @cached_property
+    def holders(self) -> list[Parameter | Connection]:
+        """What holds the whole gradient of each of them all."""
+        return [p if p.is_tied else p.uses[0] for p in self.all]
+
+    @cached_property
+    def at(self) -> dict[Unit, list[Parameter]]:
+        return self._by_first_user(self.all)
+
+    @cached_property
+    def tied_at(self) -> dict[Unit, list[Parameter]]:
+        return self._by_first_user(self.tied)
+
+    def _by_first_user(self, parameters: list[Parameter]) -> dict[Unit, list[Parameter]]:
+        """That is the last of their users that the backward pass visits."""
+        found: dict[Unit, list[Parameter]] = {unit: [] for unit in self._order}
+        place = {unit: number for number, unit in enumerate(self._order)}
+        for p in parameters:
+            found[min((use.unit for use in p.uses), key=place.__getitem__)].append(p)
+        return found
 
     def _resting(self, network: UnitGraph, settings: Settings) -> set[Parameter]:
         resting = set() if settings.biases in ("learn", "shared") else set(self.biases)

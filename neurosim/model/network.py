@@ -32,9 +32,9 @@ class UnitGraph:
     def join(self, unit: Unit, connections: list[Connection]) -> None:
         unit.incoming += connections
         for connection in connections:
-            if connection.source:
-                connection.source.outgoing.append(connection)
-        self._graph.add_edges_from((c.source.name, unit.name) for c in connections if c.source)
+            if source := connection.source:
+                source.outgoing.append(connection)
+                self._graph.add_edge(source.name, unit.name)
         self._by_sender.pop(unit, None)
         self.connections += len(connections)
 

@@ -1,9 +1,8 @@
 """What the three passes do at one unit. The scheduler adds the order in which they do it."""
 
-from itertools import repeat
-
+from neurosim.maths.primitives import Equation
 from neurosim.model import equations as eq
-from neurosim.model import gates, perceptrons, refinements
+from neurosim.model import gates, refinements
 from neurosim.model.arithmetic import NEW_VALUE, Arithmetic
 from neurosim.model.losses import OutputLoss
 from neurosim.model.settings import Settings
@@ -17,25 +16,29 @@ class Passes(Arithmetic):
     settings: Settings
     losses: dict[Unit, OutputLoss]
     softmax: Softmax
+    moved: Equation
+    """`equations.moved`, or a perceptron's."""
 
     # Forward: x, then s, then y.
 
     def find_state(self, unit: Unit) -> None:
-        unit.x = [c.source.y if c.source else c.parameter.value for c in unit.incoming]
+        X, W = [], []
+        for c in unit.incoming:
+            X.append(c.source.y if c.source else c.parameter.value)
+            W.append(c.parameter.value)
+        unit.x, sharp = X, unit.activation.threshold
         if unit.gate:
             unit.z = self.compute("z", unit, unit.gate.z, *gates.operands(unit.gate.z, unit.x))
         else:
-            W = [c.parameter.value for c in unit.incoming]
-            sharp = unit.activation.threshold
             weighted_input = refinements.weighted_input_at_threshold if sharp else eq.weighted_input
-            unit.z = self.compute("z", unit, weighted_input, W, unit.x)
-        state = refinements.state_at_threshold if unit.activation.threshold else eq.state
+            unit.z = self.compute("z", unit, weighted_input, W, X)
+        state = refinements.state_at_threshold if sharp else eq.state
         unit.s = self.compute("s", unit, state, unit.z, unit.b)
 
     def find_output(self, unit: Unit) -> None:
         if unit.set == "I":
             unit.y = unit.x
-        elif unit in self.softmax.groups:
+        elif unit.activation.group is not None:
             unit.y = self.softmax.output(self, unit, self.find_state)
         else:
             self.find_state(unit)
@@ -62,7 +65,7 @@ class Passes(Arithmetic):
         """−∂E/∂y by way of the unit's own loss or penalty."""
         if unit.set == "O":
             return self.apply("own", unit, self.losses[unit].own, unit.d, unit.y, unit.e, unit.s, 0)
-        if self.pays_sparsity(unit):
+        if self.settings.sparsity and self.pays_sparsity(unit):
             sparsity = self.setting("sparsity", self.settings.sparsity)
             return self.compute("own", unit, refinements.sparsity_own, sparsity, unit.y)
         return 0.0
@@ -79,8 +82,11 @@ class Passes(Arithmetic):
     def back(self, unit: Unit) -> float:
         if not unit.outgoing:
             return 0.0
-        W = [self.by_input(c) if c.unit.gate else c.parameter.value for c in unit.outgoing]
-        return self.compute("back", unit, eq.fed_back, W, [c.unit.delta for c in unit.outgoing])
+        W, deltas = [], []
+        for c in unit.outgoing:
+            W.append(self.by_input(c) if c.unit.gate else c.parameter.value)
+            deltas.append(c.unit.delta)
+        return self.compute("back", unit, eq.fed_back, W, deltas)
 
     def by_input(self, connection: Connection) -> float:
         """∂s/∂X into a gate."""
@@ -92,7 +98,7 @@ class Passes(Arithmetic):
 
     def error_signal(self, unit: Unit, slope: float) -> float:
         direct = self.direct(unit)
-        if self.softmax.groups and self.softmax.couples(unit, direct):
+        if unit.activation.group is not None and self.softmax.couples(unit, direct):
             own = self.own if direct is None else None
             return self.softmax.signal(self, unit, direct, own, self.back)
         back = self.back(unit)
@@ -102,32 +108,25 @@ class Passes(Arithmetic):
 
     def find_gradients(self, unit: Unit, name: str) -> None:
         """The share of each connection that leads here."""
-        into, X = unit.incoming, unit.x
-        if unit.gate:
-            into = [connection for connection in into if connection.parameter.uses]
-            X = [self.by_input(connection) for connection in into]
-        shares = self.compute_each(name, into, eq.weight_gradient, repeat(unit.delta), X)
-        for connection, share in zip(into, shares, strict=False):
-            connection.gradient = share
+        delta = unit.delta
+        for c in unit.incoming:
+            if c.parameter.uses:
+                X = c.source.y if c.source else self.by_input(c)
+                c.gradient = self.compute(name, c, eq.weight_gradient, delta, X)
         if unit.bias:
-            unit.bias.gradient = self.compute(name, unit.bias, eq.bias_gradient, unit.delta)
+            unit.bias.gradient = self.compute(name, unit.bias, eq.bias_gradient, delta)
 
-    def add_up_shares(self, parameters: list[Parameter], name: str) -> None:
-        for parameter in parameters:
-            if len(uses := parameter.uses) == 1 and not parameter.name:
-                parameter.gradient = uses[0].gradient
-            else:
-                shares = [use.gradient for use in uses]
-                parameter.gradient = self.compute(name, parameter, eq.tied_gradient, shares)
+    def add_up_shares(self, tied: Parameter, name: str) -> None:
+        shares = [use.gradient for use in tied.uses]
+        tied.sum_of_shares = self.compute(name, tied, eq.tied_gradient, shares)
 
     # Update: W ← W + ΔW, where the optimizer gives ΔW, at its plainest as −η·g.
 
     def move(self, parameters: list[Parameter], changes: list[float]) -> None:
-        moved = eq.moved if self.settings.follows_gradient else perceptrons.moved_exactly
         values = [parameter.value for parameter in parameters]
-        values = self.compute_each(NEW_VALUE, parameters, moved, values, changes)
-        for parameter, change, value in zip(parameters, changes, values, strict=False):
-            parameter.change, parameter.value = change, value
+        values = self.compute_each(NEW_VALUE, parameters, self.moved, values, changes)
+        for n, parameter in enumerate(parameters):
+            parameter.change, parameter.value = changes[n], values[n]
 
     def _dropped_out(self, name: str, unit: Unit, value: float) -> float:
         dropout = self.setting("dropout", self.settings.dropout)

@@ -28,7 +28,7 @@ class Rule(Record):
     def bound(self) -> Bound | None:
         return self.signal and Bound(self.signal, OFFERED, {})
 
-    @property
+    @cached_property
     def has_margin(self) -> bool:
         """It then wants targets of ±1, and corrects some rows whose answer was right."""
         return bool(self.signal and "margin" in symbols(self.signal))

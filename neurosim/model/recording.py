@@ -82,9 +82,9 @@ class RecordingScheduler(Scheduler):
         if len(x) < len(self.inputs):
             x = [*x, *self.context]
         self.passes += 1
-        self.last = last = Pass(x, d, self.weights(), self.settings, dropped)
-        last.number, last.serial, last.context_from = number, self.passes, self.context_from
-        self.line_up_forward(x, d, {} if dropped is None else self.masks(dropped))
+        place = number, self.passes, self.context_from
+        self.last = Pass(x, d, self.weights(), self.settings, dropped, None, False, *place)
+        self.line_up_forward(x, d, None if dropped is None else self.masks(dropped))
 
     def masks(self, dropped: Collection[str]) -> dict[Unit, float]:
         return {unit: float(unit.name not in dropped) for unit in self.droppable}
@@ -101,7 +101,7 @@ class RecordingScheduler(Scheduler):
         if self.stale:
             raise OrderError("the weights have changed since the last pass. Run `forward` again.")
         then, now = self.last.settings, self.settings
-        if (then.loss, then.round) != (now.loss, now.round):
+        if then is not now and (then.loss, then.round) != (now.loss, now.round):
             raise OrderError("loss or round has changed since the last pass. Run `forward` again.")
         if then.dropout != now.dropout:
             raise OrderError("dropout has changed since the last pass. Run `forward` again.")
@@ -109,7 +109,8 @@ class RecordingScheduler(Scheduler):
             self.last.settings = now
             self.line_up_backward()
 
-    def start_update(self) -> None:
+    def start_update(self, weights: list[float] | None = None) -> None:
+        """`weights` are the present ones, for a caller that has them at hand."""
         self.require_finished("forward", "backward")
         if not self.rows_gathered:
             raise OrderError("update has no gradients to apply. Put `backward` before it.")
@@ -119,7 +120,7 @@ class RecordingScheduler(Scheduler):
             self.batch,
             self.rows_gathered,
             [parameter.gathered for parameter in parameters],
-            self.weights(),
+            weights or self.weights(),
             [p.change for p in parameters] if "change" in optimizer.reads else [],
             [p.memory for p in parameters] if optimizer.state else [],
             self.settings,
@@ -134,11 +135,13 @@ class RecordingScheduler(Scheduler):
             if len(self.batch) == self.rows_gathered - 1 < self.rows_kept:
                 self.batch.append(self.last)
         elif self.last and self.phase == "forward":
-            self.context = [unit.y for unit in self.remembered if unit.y is not None]
+            if self.remembered:
+                self.context = [unit.y for unit in self.remembered if unit.y is not None]
             self.context_from, self.last.E = self.last.serial, self.E
 
     def clear(self) -> None:
         """Forget the last pass."""
+        self.require_finished("update")
         self.clear_units()
         self.last = None
 
@@ -206,7 +209,7 @@ class RecordingScheduler(Scheduler):
         """Take over from another engine. An empty list changes nothing."""
         self.clear()
         self.load(weights)
-        self.context = context
+        self.context, self.last_update = context, None
         for parameter in self.learners.moving if changes else ():
             parameter.change = changes[parameter.uses[0].index]
         for parameter in self.learners.moving if memories else ():

@@ -6,17 +6,20 @@ from typing import Literal
 
 from neurosim.errors import OrderError
 from neurosim.model import equations as eq
-from neurosim.model import refinements
+from neurosim.model import perceptrons
 from neurosim.model.learners import Learners
 from neurosim.model.network import UnitGraph
 from neurosim.model.passes import Passes
+from neurosim.model.refinements import gather
 from neurosim.model.settings import Settings
 from neurosim.model.softmax import Softmax, groups_of, order_with
-from neurosim.model.structure import check_whole, connections_into, connections_of
-from neurosim.model.unit import Unit
+from neurosim.model.structure import check_whole, connections_of
+from neurosim.model.unit import Parameter, Unit
 from neurosim.model.updating import Updater
 
 Phase = Literal["forward", "backward", "update"]
+AT_A_TIME = 4096
+"""Parameters to update, so that the lists on the way stay small."""
 
 
 class Scheduler(Passes):
@@ -55,6 +58,7 @@ class Scheduler(Passes):
             learners = self.learners
         self._asked, self.settings, self.learners = settings, settled, learners
         self.places = settled.places
+        self.moved = eq.moved if settled.follows_gradient else perceptrons.moved_exactly
         loss, self._rule = settled.loss_record, settled.rule_record.bound
         self.losses = {unit: loss.at(unit, len(self.outputs)) for unit in self.outputs}
         self._needs_targets, self.updater = loss.needs_targets, Updater(settled, self.learners)
@@ -62,13 +66,13 @@ class Scheduler(Passes):
     # Starting a phase lines up its units. `advance` and `finish` then visit them.
 
     def line_up_forward(
-        self, x: Sequence[float], d: Sequence[float] | None, masks: Mapping[Unit, float]
+        self, x: Sequence[float], d: Sequence[float] | None, masks: Mapping[Unit, float] | None
     ) -> None:
-        for unit, value in zip(self.inputs, x, strict=True):
-            unit.x = value
-        for unit, value in zip(self.outputs, d or (), strict=False):
-            unit.d = value
-        for unit, value in masks.items():
+        for place, unit in enumerate(self.inputs):
+            unit.x = x[place]
+        for place, target in enumerate(d or ()):
+            self.outputs[place].d = target
+        for unit, value in masks.items() if masks else ():
             unit.mask = value
         self._has_loss = bool(d) or not self._needs_targets
         self.phase, self.waiting = "forward", deque(self.order)
@@ -84,27 +88,35 @@ class Scheduler(Passes):
     def advance(self) -> Unit:
         """Visit the next unit of the phase under way."""
         unit = self.waiting[0]
-        if self.phase == "forward":
-            self.find_output(unit)
-            if unit.set == "O" and self._has_loss:
-                self.find_loss(unit)
-        elif self.phase == "backward":
-            self.backward_unit(unit)
-        else:
-            self._update([unit])
-        self.waiting.popleft()
-        if not self.waiting:
-            self.close_phase()
+        self._visit(1)
         return unit
 
     def finish(self) -> None:
         """Visit the rest."""
-        if self.phase == "update" and self.waiting:
-            self._update(self.waiting)  # No unit's update waits for another's.
-            self.waiting.clear()
+        if self.waiting:
+            self._visit(len(self.waiting))
+
+    def _visit(self, count: int) -> None:
+        waiting = self.waiting
+        if self.phase == "forward":
+            for _ in range(count):
+                self.find_output(unit := waiting[0])
+                if unit.set == "O" and self._has_loss:
+                    self.find_loss(unit)
+                waiting.popleft()
+        elif self.phase == "backward":
+            for _ in range(count):
+                self.backward_unit(waiting[0])
+                waiting.popleft()
+        elif count == len(self.computing):
+            self._update(self.learners.all)  # No unit's update waits for another's.
+            waiting.clear()
+        else:
+            for _ in range(count):
+                self._update(self.learners.at[waiting[0]])
+                waiting.popleft()
+        if not waiting:
             self.close_phase()
-        while self.waiting:
-            self.advance()
 
     def backward_unit(self, unit: Unit) -> None:
         if self._rule:
@@ -116,15 +128,17 @@ class Scheduler(Passes):
             unit.slope = self.slope(unit)
             unit.delta, name = self.error_signal(unit, unit.slope), "gradient"
         self.find_gradients(unit, name)
-        self.add_up_shares(self.learners.at[unit], name)
+        for tied in self.learners.tied_at[unit]:
+            self.add_up_shares(tied, name)
 
-    def _update(self, units: Sequence[Unit]) -> None:
-        parameters = [parameter for unit in units for parameter in self.learners.at[unit]]
+    def _update(self, parameters: list[Parameter]) -> None:
         if resting := self.learners.resting:
             for parameter in resting.intersection(parameters):
                 parameter.change = 0.0
             parameters = [parameter for parameter in parameters if parameter not in resting]
-        self.move(parameters, self.updater.changes(self, parameters))
+        for start in range(0, len(parameters), AT_A_TIME):
+            some = parameters[start : start + AT_A_TIME]
+            self.move(some, self.updater.changes(self, some))
 
     def close_phase(self) -> None:
         if self.phase == "update":
@@ -137,13 +151,14 @@ class Scheduler(Passes):
             self.E = self.compute("E", None, eq.total_loss, [unit.E for unit in self.outputs])
 
     def _gather(self) -> None:
-        parameters = self.learners.all
-        sums = [parameter.gradient for parameter in parameters]
+        parameters, holders = self.learners.all, self.learners.holders
         if self.rows_gathered:
-            so_far = [parameter.gathered for parameter in parameters]
-            sums = [*self.compute_each("gathered", parameters, refinements.gather, so_far, sums)]
-        for parameter, gathered in zip(parameters, sums, strict=False):
-            parameter.gathered = gathered  # type: ignore[assignment]
+            for n, parameter in enumerate(parameters):
+                so_far, new = parameter.gathered, holders[n].gradient
+                parameter.gathered = self.compute("gathered", parameter, gather, so_far, new)
+        else:
+            for n, parameter in enumerate(parameters):
+                parameter.gathered = holders[n].gradient  # type: ignore[assignment]
         self.rows_gathered += 1
 
     def require_finished(self, *phases: Phase) -> None:
@@ -154,10 +169,12 @@ class Scheduler(Passes):
             )
 
     def clear_units(self) -> None:
-        self.require_finished("update")
+        if self.phase != "forward":
+            for connection in self.connections:
+                connection.gradient = None
+            for tied in self.learners.tied:
+                tied.sum_of_shares = None
         for unit in self.order:
-            for connection in connections_into(unit) if unit.delta is not None else ():
-                connection.gradient = connection.parameter.gradient = None
             unit.x = unit.z = unit.s = unit.y = unit.f = unit.mask = None
             unit.d = unit.e = unit.E = unit.slope = unit.delta = None
         self.phase = self.E = None

@@ -1,6 +1,9 @@
 """What can be read off a network's graph: its connections, parameters and layers, and a copy."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from typing import TypeVar
 
 from neurosim.errors import InputError
@@ -12,19 +15,47 @@ Address = tuple[str, ...]
 """The sender and receiver of a weight, the unit of a bias, or a parameter's name."""
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For making many objects and no garbage, when searching for some would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def connections_into(unit: Unit) -> list[Connection]:
     return [*unit.incoming, unit.bias] if unit.bias else unit.incoming
 
 
 def connections_of(network: UnitGraph) -> list[Connection]:
     """Each unit's incoming ones and then its bias. Every list of weights is in this order."""
-    return [connection for unit in network for connection in connections_into(unit)]
+    return list(chain.from_iterable(map(connections_into, network)))
 
 
 def parameters_of(network: UnitGraph) -> list[Parameter]:
     """Each once, in the order of its first use."""
-    used = (c.parameter for c in connections_of(network) if c.parameter.uses)
-    return list(dict.fromkeys(used))
+    return [p for c in connections_of(network) if (p := c.parameter).uses and p.uses[0] is c]
+
+
+def add_use(connection: Connection) -> None:
+    """A tuple for a weight of its own, as there may be millions."""
+    if isinstance(uses := connection.parameter.uses, list):
+        uses.append(connection)
+    else:
+        connection.parameter.uses = [connection] if connection.parameter.name else (connection,)
+
+
+def put_uses_in_order(network: UnitGraph) -> None:
+    """So that nothing depends on the order in which connections were made."""
+    for parameter in network.named.values():
+        parameter.uses = []
+    for connection in connections_of(network) if network.named else ():
+        if connection.parameter.name:
+            add_use(connection)
 
 
 def load_weights(network: UnitGraph, weights: Sequence[float]) -> None:
@@ -71,6 +102,7 @@ def layers_of(network: UnitGraph) -> list[list[Unit]]:
     return [groups[key] for key in sorted(groups)]
 
 
+@uncollected()
 def copy_of(network: G) -> G:
     """The same units, weights and biases, with no pass or update behind them."""
     copy = type(network)()
@@ -83,10 +115,8 @@ def copy_of(network: G) -> G:
         source = connection.source and twins[connection.source]
         parameter = copy.named[old.name] if old.name else Parameter(old.value, old.given)
         twin = Connection(source, unit, parameter)
-        if old.name:
-            parameter.uses.append(twin)
-        elif old.uses:
-            parameter.uses = [twin]
+        if old.uses:
+            add_use(twin)
         return twin
 
     for twin in twins.values():

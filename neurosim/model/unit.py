@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from types import MappingProxyType
 from typing import Any, Literal
@@ -124,9 +124,8 @@ class Parameter:
     """NaN until it is drawn, if no value was given."""
     given: bool = True
     name: str | None = None
-    uses: list[Connection] = field(default_factory=list)
-    gradient: float | None = None
-    """∂E/∂W for the row last presented."""
+    uses: Sequence[Connection] = ()
+    sum_of_shares: float | None = None
     gathered: float = 0.0
     """The sum of the gradients of a batch's rows."""
     change: float | None = None
@@ -135,8 +134,18 @@ class Parameter:
     """The optimizer's state."""
 
     @property
+    def gradient(self) -> float | None:
+        """∂E/∂W for the row last presented."""
+        return self.sum_of_shares if self.is_tied else self.uses[0].gradient
+
+    @property
+    def is_tied(self) -> bool:
+        return len(self.uses) > 1 or self.name is not None
+
+    @property
     def is_bias(self) -> bool:
-        return all(use is use.unit.bias for use in self.uses)
+        first = self.uses[0]
+        return first is first.unit.bias and all(use is use.unit.bias for use in self.uses)
 
     def __repr__(self) -> str:
         return self.name or (repr(self.uses[0]) if self.uses else f"{self.value:.12g}")

@@ -29,6 +29,9 @@ class Updater:
         self.norm: float | None = None
         """Of the last update's gradient, if it was to be clipped."""
         self._numbers = common_numbers(settings, optimizer)
+        options = {name: optimizer.option(name) for name in optimizer.options}
+        self._state = list(enumerate(optimizer.state.items()))
+        self._switches = {name for name, each in options.items() if isinstance(each.default, bool)}
         self._for_all, self._for_each = (
             [(name, equation, symbols(equation)) for name, equation in steps]
             for steps in optimizer.stages
@@ -37,12 +40,9 @@ class Updater:
     def begin(self, maths: Arithmetic, rows: int, t: int) -> None:
         """Work out what all the weights' changes have in common."""
         self._rows, self._common = rows, {"t": float(t)}
-        common, options = self._common, self.optimizer.options
+        common = self._common
         for symbol, value in self._numbers.items():
-            is_switch = symbol in options and isinstance(
-                self.optimizer.option(symbol).default, bool
-            )
-            common[symbol] = value if is_switch else maths.setting(symbol, value)
+            common[symbol] = value if symbol in self._switches else maths.setting(symbol, value)
         for name, equation, names in self._for_all:
             common[name] = maths.compute(name, None, equation, *(common[each] for each in names))
         if self.settings.clip:
@@ -63,14 +63,15 @@ class Updater:
             lists["W"] = [parameter.value for parameter in parameters]
         if "change" in optimizer.reads:
             lists["change"] = [0.0 if p.change is None else p.change for p in parameters]
-        for place, (name, start) in enumerate(optimizer.state.items()):
+        for place, (name, start) in self._state:
             first = self._common[start] if isinstance(start, str) else float(start)
             lists[name] = [p.memory[place] if p.memory else first for p in parameters]
         for name, equation, names in self._for_each:
-            operands = [
-                lists[each] if each in lists else [self._common[each]] * len(parameters)
-                for each in names
-            ]
+            operands = []
+            for each in names:
+                operands.append(
+                    lists[each] if each in lists else [self._common[each]] * len(parameters)
+                )
             lists[name] = maths.compute_each(name, parameters, equation, *operands)
         if optimizer.state:
             memories = zip(*(lists[name] for name in optimizer.state), strict=True)

@@ -14,7 +14,7 @@ from neurosim.data.rows import RowSpec
 from neurosim.errors import InputError, within
 from neurosim.model.activations import ACTIVATIONS, Activation
 from neurosim.model.softmax import groups_of, order_with
-from neurosim.model.structure import check_whole
+from neurosim.model.structure import check_whole, put_uses_in_order
 from neurosim.model.unit import UnitSet
 from neurosim.scenario.schema import NetworkSpec, ScenarioSpec, UnitSpec
 from neurosim.validation import validated
@@ -178,6 +178,7 @@ def _named(spec: NetworkSpec, hidden: Activation, output: Activation) -> Network
     except InputError as error:
         error.at = places[str(error.at[0])] if error.at else ()
         raise
+    put_uses_in_order(network)
     return network
 
 

@@ -18,6 +18,7 @@ from neurosim.errors import (
 )
 from neurosim.explain.changes import LEARNING_KEYS
 from neurosim.files import read_bytes
+from neurosim.model.structure import uncollected
 from neurosim.reports.blocks import Block, Text
 from neurosim.reports.tables import data_tables
 from neurosim.scenario.assembling import build, rebuild
@@ -149,6 +150,7 @@ def _override(content: dict[str, Any], override: str) -> None:
     getattr(content, "lines", {}).pop(key, None)
 
 
+@uncollected()
 def _simulation(spec: ScenarioSpec, folder: Path, engine: EngineName) -> Simulation:
     for key in spec.learning or {}:
         if key not in LEARNING_KEYS:

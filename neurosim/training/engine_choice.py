@@ -5,6 +5,9 @@ from typing import Protocol
 
 from neurosim.training.trainer import Trainer
 
+WORK_AT_A_TIME = 10_000
+"""Equations: some milliseconds, after which progress and Ctrl-C get their turn."""
+
 
 class Engine(Protocol):
     @property
@@ -29,9 +32,12 @@ class ObjectEngine:
 
     def __init__(self, trainer: Trainer) -> None:
         self.trainer = trainer
+        work = trainer.evaluator.work(trainer.batch_size, learning=True)
+        self._at_a_time = max(int(WORK_AT_A_TIME // work), 1)
 
     def learn(self, updates: int, until: float | None) -> None:
-        self.trainer.learn_batch()
+        for _ in range(min(updates, self._at_a_time, self.trainer.updates_in(1))):
+            self.trainer.learn_batch()
 
     def weights(self) -> Iterable[float]:
         return self.trainer.scheduler.weights()

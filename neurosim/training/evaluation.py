@@ -74,9 +74,6 @@ class Evaluator:
     def empty_tally(self, rows: Rows) -> Tally:
         return Tally(0 if rows.first_without_target else len(self.scheduler.outputs))
 
-    def count(self, tally: Tally, scheduler: RecordingScheduler) -> None:
-        tally.add(scheduler, self.boundaries, self.scales)
-
     def twin(self) -> RecordingScheduler:
         """A scheduler over a copy of the network, with the present weights and settings."""
         original = self.scheduler
@@ -104,7 +101,7 @@ class Evaluator:
             return tally
         tally = self.empty_tally(rows)
         for twin in self.passes(rows):
-            self.count(tally, twin)
+            tally.add(twin, self.boundaries, self.scales)
         return tally
 
     def states(self, rows: Rows) -> dict[str, list[tuple[Any, Any]]]:

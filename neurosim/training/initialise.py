@@ -37,10 +37,10 @@ class Init(Schema):
 
     def draw(self, parameter: Parameter, random: Random) -> float:
         use = parameter.uses[0]
-        fan_in = max(len(use.unit.incoming), 1)
+        fan_in = len(use.unit.incoming) or 1
         if self.scheme == "glorot":
             fan_out = len(use.source.outgoing) if use.source else 1
-            return random.uniform(-1, 1) * math.sqrt(6 / (fan_in + fan_out))
+            return (2 * random.random() - 1) * math.sqrt(6 / (fan_in + fan_out))
         if self.scheme == "he":
             return random.gauss(0, math.sqrt(2 / fan_in))
         if self.uniform is not None:

@@ -145,8 +145,13 @@ class _Training:
         trainer, plan, outcome = self.trainer, self.plan, self.outcome
         while outcome.done < due and not self.over:
             epoch = trainer.epoch
+            left = (
+                math.inf
+                if self.last_update is None
+                else self.last_update - trainer.scheduler.updates
+            )
             with trainer.diagnosing():
-                self.engine.learn(self._updates_until(due), plan.until)
+                self.engine.learn(int(min(self._updates_until(due), left)), plan.until)
             updates = trainer.scheduler.updates - self.first_update
             outcome.done = trainer.epoch - self.first_epoch if plan.epochs else updates
             if trainer.epoch > epoch:

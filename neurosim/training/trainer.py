@@ -241,7 +241,8 @@ class Trainer:
         self.scheduler.require_finished("update")
         number = None
         if not isinstance(row, Row):
-            self.require_rows("forward", 1 if row is None else row)
+            if row is not None or not self.order:
+                self.require_rows("forward", 1 if row is None else row)
             if row is not None:
                 self._positions = self._positions or {n: at for at, n in enumerate(self.order)}
                 self.position = self._positions[row - 1]
@@ -257,8 +258,8 @@ class Trainer:
             self.position += 1
         dropped, self._dropped_again = self._dropped_again if dropped is None else dropped, None
         # A row that cannot be learnt from is only being answered.
-        can_teach = row.d is not None or not self.settings.needs_targets
-        if dropped is None and self.settings.dropout and can_teach:
+        settings = self.scheduler.settings
+        if settings.dropout and dropped is None and (row.d or not settings.needs_targets):
             dropped = self._draw_dropped()
         self.scheduler.start_forward(row.x, row.d, number, dropped)
 
@@ -304,12 +305,20 @@ class Trainer:
             self._count_phase()
 
     def learn_row(self) -> bool:
-        """Returns whether it ended a batch, which never reaches across the end of an epoch."""
-        self.forward()
-        self.backward()
-        ends = self.scheduler.rows_gathered >= self.batch_size or self.position == len(self.order)
+        """For a run that has been checked. Returns whether it ended a batch, as an epoch's end does."""
+        scheduler = self.scheduler
+        self.start_row()
+        scheduler.finish()
+        self._count_phase()
+        scheduler.line_up_backward()
+        scheduler.finish()
+        self._count_phase()
+        ends = scheduler.rows_gathered == scheduler.settings.batch or self.position == len(
+            self.order
+        )
         if ends:
-            self.update()
+            scheduler.start_update(scheduler.last.weights if scheduler.last else None)
+            self._finish()
         return ends
 
     def learn_batch(self) -> None:
@@ -325,17 +334,17 @@ class Trainer:
             self._count_phase()
 
     def _count_phase(self) -> None:
-        if self.scheduler.phase == "update" and self.closing:
+        phase, last, tally = self.scheduler.phase, self.scheduler.last, self.tally
+        if phase == "update" and self.closing:
             self.epoch += len(self.closing)
             self.last_epoch, self.closing = self.closing[-1], []
         # Rows taken out of turn teach the network, but do not make an epoch.
-        in_turn = self.row_number and self.tally.rows == self.position - 1
-        if self.scheduler.phase == "backward" and in_turn:
-            self.evaluator.count(self.tally, self.scheduler)
-            if self.tally.rows == len(self.order):
-                self.closing.append(self.tally)
-        if self._observer and self.scheduler.phase:
-            self._observer(self.scheduler.phase)
+        if phase == "backward" and last and last.number and tally.rows == self.position - 1:
+            tally.add(self.scheduler, self.evaluator.boundaries, self.evaluator.scales)
+            if self.position == len(self.order):
+                self.closing.append(tally)
+        if self._observer and phase:
+            self._observer(phase)
 
     @contextmanager
     def diagnosing(self) -> Iterator[None]:

@@ -130,7 +130,7 @@ def test_a_refused_formula_leaves_no_trace():
     for formula in ("w*x + y", "w*x + max()"):
         with pytest.raises(neurosim.InputError):
             net.add_output("f", formula=formula)
-    assert (net.U, net["x"].suc, net.named["w"].uses) == (("x",), {}, [])
+    assert (net.U, net["x"].suc, net.named["w"].uses) == (("x",), {}, ())
 
 
 def test_a_parameter_with_no_value_is_drawn_once_for_all_its_uses():
