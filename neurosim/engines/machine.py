@@ -59,8 +59,8 @@ class Machine:
         """For one network, with no gradients gathered."""
         at, self._start = self.lowering.addresses, start.counts
         self.weights[at, 0] = start.weights
-        if start.memories:
-            self._carried[: len(self._state), at, 0] = np.transpose(start.memories)
+        for place in range(len(self._state)):
+            self._carried[place, at, 0] = [memory[place] for memory in start.memories]
         if start.changes:
             self._carried[-1, at, 0] = start.changes
         self.seed([start.shuffle_state], [start.dropout_state])

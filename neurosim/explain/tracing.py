@@ -136,7 +136,7 @@ class Tracer(RecordingScheduler):
         for number, each in enumerate(update.passes, start=1):
             self.row = number if update.rows > 1 else None
             self.replay_pass(each, backward=True)
-            gradients.append([parameter.gradient for parameter in self.learners.by_connection])
+            gradients.append({use.index: p.gradient for p in self.learners.all for use in p.uses})
         self.row = None
         self.configure(update.settings)
         self.load(update.weights)

@@ -197,7 +197,7 @@ class RecordingScheduler(Scheduler):
                 parameter.memory = None
 
     def skip_to(self, updates: int, optimizer_steps: int) -> None:
-        self.updates, self.optimizer_steps = updates, optimizer_steps
+        self.updates, self.optimizer_steps, self.last_update = updates, optimizer_steps, None
 
     def resume(
         self,
@@ -209,7 +209,7 @@ class RecordingScheduler(Scheduler):
         """Take over from another engine. An empty list changes nothing."""
         self.clear()
         self.load(weights)
-        self.context, self.last_update = context, None
+        self.context = context
         for parameter in self.learners.moving if changes else ():
             parameter.change = changes[parameter.uses[0].index]
         for parameter in self.learners.moving if memories else ():

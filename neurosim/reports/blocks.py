@@ -8,7 +8,6 @@ from typing import Any
 from neurosim.errors import unknown
 from neurosim.files import check_writable, write_whole
 from neurosim.reports.contents import (
-    Cell,
     Content,
     DrawingContent,
     GroupContent,
@@ -42,16 +41,6 @@ class Text(TextContent, Block):
 
 
 class Table(TableContent, Block):
-    def insert(self, place: int, column: str, cells: Sequence[Cell]) -> None:
-        self.columns.insert(place, column)
-        for row, cell in zip(self.rows, cells, strict=True):
-            row.insert(place, cell)
-
-    def without(self, *columns: str) -> "Table":
-        kept = [n for n, column in enumerate(self.columns) if column not in columns]
-        rows = [[row[n] for n in kept] for row in self.rows]
-        return replace(self, columns=[self.columns[n] for n in kept], rows=rows)
-
     def __getitem__(self, column: str) -> list[Any]:
         return [plain(row[self.columns.index(column)]) for row in self.rows]
 

@@ -18,11 +18,13 @@ _BIASES = {
 
 def kind_of(unit: Unit) -> str:
     """Its activation, and any gate before that."""
+    exponent = unit.activation.constants.get("exponent")
+    f = str(unit.activation) if exponent is None else f"{unit.activation.name} {exponent:g}"
     if unit.gate is None:
-        return str(unit.activation)
-    if str(unit.activation) == "linear":
+        return f
+    if f == "linear":
         return f"{unit.gate} gate"
-    return f"{unit.activation} of {unit.gate} gate" if unit.incoming[1:] else str(unit.activation)
+    return f"{f} of {unit.gate} gate" if unit.incoming[1:] else f
 
 
 def _step(f: Activation, s: str) -> str:

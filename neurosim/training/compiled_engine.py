@@ -40,15 +40,18 @@ class CompiledEngine:
 
     def settle(self) -> None:
         """Run the last row again on the units, so that they hold every quantity of it."""
-        if self.unsettled is None:
-            return
+        if self.unsettled is not None:
+            self._hand_over()
+            self.trainer.learn_row()
+
+    def _hand_over(self) -> None:
+        assert self.unsettled is not None
         (before, rows), self.unsettled = self.unsettled, None
         after = self.machine.snapshot()
         self.machine.rewind(before)
         self.machine.run(rows - 1)
         self.trainer.resume(self.machine.checkpoint())
         self.machine.rewind(after)
-        self.trainer.learn_row()
 
     def close(self) -> None:
         self.scorer.follow(None)

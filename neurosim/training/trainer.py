@@ -305,7 +305,7 @@ class Trainer:
             self._count_phase()
 
     def learn_row(self) -> bool:
-        """For a run that has been checked. Returns whether it ended a batch, as an epoch's end does."""
+        """For a checked run. Returns whether the row ended a batch, as an epoch's last does."""
         scheduler = self.scheduler
         self.start_row()
         scheduler.finish()

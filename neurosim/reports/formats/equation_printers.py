@@ -164,7 +164,7 @@ class TextPrinter(Printer, Spelling):
             return quantity._replace(symbol="W", units=())
         units = tuple(self.letters.get(unit, "k") for unit in quantity.units)
         # An input's x is its y.
-        symbol = "y" if quantity.symbol == "x" else quantity.symbol
+        symbol = "y" if quantity.symbol == "x" and not quantity.form else quantity.symbol
         return quantity._replace(symbol=symbol, units=units)
 
     def quantity(self, quantity: Quantity) -> str:

@@ -100,7 +100,8 @@ class Page:
         title = f"{str(scheduler.phase).capitalize()}, {where}"
         while scheduler.waiting:
             unit = scheduler.advance()
-            if unit.set != "I" and self._serial not in self._unshown:
+            idle = scheduler.phase == "update" and not scheduler.learners.at[unit]
+            if unit.set != "I" and self._serial not in self._unshown and not idle:
                 self.frames.append(self._frame(f"{title}: {unit.name}", unit, self._passes))
 
     def _changes(self, now: Attributes, before: Attributes) -> Attributes:
@@ -129,10 +130,7 @@ class Page:
         now = attributes(self.painter.scene(state))
         changes, self._shown = self._changes(now, self._shown), now
         table = state_tables.units if phase in ("forward", "backward") else state_tables.weights
-        # The picture beside it already shows who feeds whom.
-        narrow = table(state, "all").without(
-            "set", "Pre(u)", state.notation.symbol("x"), "from", "to"
-        )
+        narrow = table(state, "all", wiring=False)
         return {
             "title": title,
             "phase": phase,

@@ -16,7 +16,7 @@ from neurosim.reports.numbers import number
 
 MOST_UNITS = 40
 MOST_WEIGHTS = 150
-Named = Sequence[str] | Literal["all"] | None
+ChosenUnits = Sequence[str] | Literal["all"] | None
 STALE = "The weights have moved since this pass"
 
 
@@ -32,7 +32,7 @@ def _when(state: State) -> str:
     return f"after the {scheduler.phase} phase{row}"
 
 
-def _chosen(state: State, named: Named) -> list[Unit]:
+def _chosen(state: State, named: ChosenUnits) -> list[Unit]:
     if named is None or named == "all":
         return state.scheduler.order
     return [state.network[name] for name in named]
@@ -57,7 +57,8 @@ def _mean_size(values: Sequence[float | None]) -> Cell:
     return _spread([None if value is None else abs(value) for value in values])[1]
 
 
-def units(state: State, named: Named = None) -> Table:
+def units(state: State, named: ChosenUnits = None, wiring: bool = True) -> Table:
+    """Without `wiring` it does not say who feeds whom, as suits a table beside a picture."""
     title, symbol = f"Units {_when(state)}", state.notation.symbol
     if named is None and len(state.network) > MOST_UNITS:
         y = symbol("y")
@@ -74,35 +75,36 @@ def units(state: State, named: Named = None) -> Table:
         ]
         return _summary(title, [*columns, f"mean |{symbol('delta')}|"], summary, "units")
 
-    stale = state.scheduler.stale
-    symbols = ["x", "z", "b", "s", "y", "d", "delta"]
-    rows: list[list[Cell]] = []
-    for unit in _chosen(state, named):
-        row: list[Cell] = [unit.name, unit.set, _senders(unit)]
-        for name in symbols:
-            quantity = Quantity(name, (unit.name,), "old" if name == "b" and stale else "")
-            lacks = (unit.set == "I" and name not in "xy") or (unit.gate and name in "zb")
-            row.append(None if lacks else state.peek(quantity))
-        rows.append(row)
-    headings = [("old " if name == "b" and stale else "") + symbol(name) for name in symbols]
-    note = f"{STALE}: these are the values from before they did." if stale else ""
-    table = Table(title, ["unit", "set", "Pre(u)", *headings], rows, note)
-    chosen, scheduler = _chosen(state, named), state.scheduler
-    if any(unit.gate for unit in chosen):
-        table.insert(2, "kind", ["" if unit.set == "I" else kind_of(unit) for unit in chosen])
+    chosen, scheduler, stale = _chosen(state, named), state.scheduler, state.scheduler.stale
+    has_gates, has_targets = any(u.gate for u in chosen), scheduler.settings.needs_targets
+
+    def values(name: str, form: str = "") -> list[Cell]:
+        return [
+            None
+            if (unit.set == "I" and name not in "xy") or (unit.gate and name == "b")
+            else state.peek(Quantity(name, (unit.name,), form))
+            for unit in chosen
+        ]
+
+    table: list[tuple[str, Sequence[Cell]]] = [("unit", [unit.name for unit in chosen])]
+    if wiring:
+        table.append(("set", [unit.set for unit in chosen]))
+        if has_gates:
+            table.append(("kind", ["" if unit.set == "I" else kind_of(unit) for unit in chosen]))
+        table += [("Pre(u)", [_senders(unit) for unit in chosen]), (symbol("x"), values("x"))]
+    if not has_gates:
+        table.append((symbol("z"), values("z")))
+    if any(unit.bias for unit in scheduler.computing):
+        table.append(("old " * stale + symbol("b"), values("b", "old" * stale)))
+    table.append((symbol("s"), values("s")))
     if any(unit.mask is not None for unit in chosen):
-        table.insert(-3, "mask", [unit.mask for unit in chosen])
-    if not scheduler.settings.needs_targets:
-        gradients = [Quantity("y", (unit.name,), "gradient") for unit in chosen]
-        table.insert(
-            len(table.columns), f"d{symbol('E')}/d{symbol('y')}", [*map(state.peek, gradients)]
-        )
-    unused = {
-        "z": any(unit.gate for unit in chosen),
-        "b": not any(unit.bias for unit in scheduler.computing),
-        "d": not scheduler.settings.needs_targets,
-    }
-    return table.without(*(h for s, h in zip(symbols, headings, strict=True) if unused.get(s)))
+        table.append(("mask", [unit.mask for unit in chosen]))
+    table += [(symbol(name), values(name)) for name in ("y", *["d"] * has_targets, "delta")]
+    if not has_targets:
+        table.append((f"d{symbol('E')}/d{symbol('y')}", values("y", "gradient")))
+    headings, cells = zip(*table, strict=True)
+    note = f"{STALE}: these are the values from before they did." if stale else ""
+    return Table(title, list(headings), [list(row) for row in zip(*cells, strict=True)], note)
 
 
 def _senders(unit: Unit) -> list[str]:
@@ -117,7 +119,7 @@ def uses(state: State, parameter: Parameter) -> str:
     return listed(dict.fromkeys(places), 4)
 
 
-def weights(state: State, named: Named = None) -> Table:
+def weights(state: State, named: ChosenUnits = None, wiring: bool = True) -> Table:
     scheduler, notation = state.scheduler, state.notation
     title, W = f"Weights {_when(state)}", notation.symbol("W")
     gradient = f"d{notation.symbol('E')}/d{W}"
@@ -156,7 +158,7 @@ def weights(state: State, named: Named = None) -> Table:
         table["used as"] = [
             uses(state, w) if w.name or notation.label(Quantity.at(w)) else "" for w in shown
         ]
-    elif any(map(notation.label, names)):
+    elif wiring and any(map(notation.label, names)):
         table["from"] = [use.source.name if use.source else "" for use in connections]
         table["to"] = [use.unit.name for use in connections]
     values = [w.value for w in shown]
@@ -194,7 +196,7 @@ def weights(state: State, named: Named = None) -> Table:
     return Table(title, list(table), [list(row) for row in zip(*table.values(), strict=True)], note)
 
 
-def matrices(state: State, named: Named = None) -> Block:
+def matrices(state: State, named: ChosenUnits = None) -> Block:
     if named is None and len(state.scheduler.connections) > 4 * MOST_WEIGHTS:
         return weights(state)
     chosen, tables = set(_chosen(state, named)), []
