@@ -10,6 +10,7 @@ from neurosim.model.equations import error
 from neurosim.model.recording import ROWS_KEPT, RecordingScheduler
 
 SET_SCORES = "E", "sse", "mae", "rmse", "accuracy"
+_RowOperands = tuple[float, list[float], Sequence[float], list[float], list[float], bool]
 
 
 def mean_loss(total: float, rows: float) -> float:
@@ -58,8 +59,8 @@ class Tally:
     outputs: int
     """0 where the rows have no targets, and so no score but E."""
     sums: list[float] = field(default_factory=lambda: [0.0] * 6)
-    firsts: list[list[float]] = field(default_factory=list)
-    """What each of the first few rows added, where the unit objects did the adding."""
+    first_rows: list[_RowOperands] = field(default_factory=list)
+    """What `add_row` was given for the first few, where the unit objects did the adding."""
 
     @classmethod
     def of(cls, outputs: int, rows: int, mistakes: int, squares: float) -> "Tally":
@@ -76,10 +77,17 @@ class Tally:
         if d is None or not self.outputs:
             y, d, boundaries = [], [], []
         corrected = last.settings.rule_record.has_margin and any(o.delta for o in scheduler.outputs)
-        if len(self.firsts) == self.sums[0] < ROWS_KEPT:
-            self.firsts.append([0.0] * len(self.sums))
-            add_row(self.firsts[-1], last.E, y, d, boundaries, scales, corrected)
+        if len(self.first_rows) == self.sums[0] < ROWS_KEPT:
+            self.first_rows.append((last.E, y, d, boundaries, scales, corrected))
         add_row(self.sums, last.E, y, d, boundaries, scales, corrected)
+
+    @property
+    def firsts(self) -> list[list[float]]:
+        """What each of the first rows added."""
+        added = [[0.0] * len(self.sums) for _ in self.first_rows]
+        for sums, operands in zip(added, self.first_rows, strict=True):
+            add_row(sums, *operands)
+        return added
 
     @property
     def scores(self) -> tuple[str, ...]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 from neurosim.errors import InputError
 from neurosim.maths.binding import Bound
@@ -52,7 +51,8 @@ class Loss(Record):
         return OutputLoss(E, own, direct)
 
 
-class OutputLoss(NamedTuple):
+@dataclass(frozen=True)
+class OutputLoss:
     E: Bound
     own: Bound
     direct: Bound | None

@@ -16,8 +16,6 @@ class Passes(Arithmetic):
     settings: Settings
     losses: dict[Unit, OutputLoss]
     softmax: Softmax
-    moved: Equation
-    """`equations.moved`, or a perceptron's."""
 
     # Forward: x, then s, then y.
 
@@ -122,9 +120,10 @@ class Passes(Arithmetic):
 
     # Update: W ← W + ΔW, where the optimizer gives ΔW, at its plainest as −η·g.
 
-    def move(self, parameters: list[Parameter], changes: list[float]) -> None:
+    def move(self, parameters: list[Parameter], changes: list[float], moved: Equation) -> None:
+        """`moved` is `equations.moved`, or a perceptron's."""
         values = [parameter.value for parameter in parameters]
-        values = self.compute_each(NEW_VALUE, parameters, self.moved, values, changes)
+        values = self.compute_each(NEW_VALUE, parameters, moved, values, changes)
         for n, parameter in enumerate(parameters):
             parameter.change, parameter.value = changes[n], values[n]
 

@@ -56,6 +56,8 @@ class UpdateStart:
 
 
 class RecordingScheduler(Scheduler):
+    rows_kept: float = ROWS_KEPT
+
     def __init__(self, network: UnitGraph, settings: Settings) -> None:
         super().__init__(network, settings)
         self.remembered = [network[name] for name in network.context.values()]
@@ -66,9 +68,7 @@ class RecordingScheduler(Scheduler):
         self.passes = 0
         self.last: Pass | None = None
         self.batch: list[Pass] = []
-        self.rows_kept: float = ROWS_KEPT
         self.last_update: UpdateStart | None = None
-        self._can_learn_under: Settings | None = None
 
     def start_forward(
         self,
@@ -90,9 +90,7 @@ class RecordingScheduler(Scheduler):
         return {unit: float(unit.name not in dropped) for unit in self.droppable}
 
     def start_backward(self) -> None:
-        if self._can_learn_under is not self.settings:
-            self.settings.check_can_learn(self.network)
-            self._can_learn_under = self.settings
+        self.settings.check_can_learn(self.network)
         if self.last is None:
             raise OrderError("backward needs a forward pass. Put `forward` before it.")
         self.require_finished("forward")

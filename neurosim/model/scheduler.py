@@ -23,7 +23,10 @@ AT_A_TIME = 4096
 
 
 class Scheduler(Passes):
-    """Visits a network's units, a whole phase or one unit at a time."""
+    """Visits a network's units, a whole phase or one unit at a time.
+
+    With its subclass it has under 30 attributes, since CPython is slower to look up among more.
+    """
 
     learners: Learners
 
@@ -58,10 +61,9 @@ class Scheduler(Passes):
             learners = self.learners
         self._asked, self.settings, self.learners = settings, settled, learners
         self.places = settled.places
-        self.moved = eq.moved if settled.follows_gradient else perceptrons.moved_exactly
         loss, self._rule = settled.loss_record, settled.rule_record.bound
         self.losses = {unit: loss.at(unit, len(self.outputs)) for unit in self.outputs}
-        self._needs_targets, self.updater = loss.needs_targets, Updater(settled, self.learners)
+        self.updater = Updater(settled, self.learners)
 
     # Starting a phase lines up its units. `advance` and `finish` then visit them.
 
@@ -74,7 +76,7 @@ class Scheduler(Passes):
             self.outputs[place].d = target
         for unit, value in masks.items() if masks else ():
             unit.mask = value
-        self._has_loss = bool(d) or not self._needs_targets
+        self._has_loss = bool(d) or not self.settings.needs_targets
         self.phase, self.waiting = "forward", deque(self.order)
 
     def line_up_backward(self) -> None:
@@ -128,7 +130,7 @@ class Scheduler(Passes):
             unit.slope = self.slope(unit)
             unit.delta, name = self.error_signal(unit, unit.slope), "gradient"
         self.find_gradients(unit, name)
-        for tied in self.learners.tied_at[unit]:
+        for tied in self.learners.tied and self.learners.tied_at[unit]:
             self.add_up_shares(tied, name)
 
     def _update(self, parameters: list[Parameter]) -> None:
@@ -136,9 +138,10 @@ class Scheduler(Passes):
             for parameter in resting.intersection(parameters):
                 parameter.change = 0.0
             parameters = [parameter for parameter in parameters if parameter not in resting]
+        moved = perceptrons.moved_exactly if self._rule else eq.moved
         for start in range(0, len(parameters), AT_A_TIME):
             some = parameters[start : start + AT_A_TIME]
-            self.move(some, self.updater.changes(self, some))
+            self.move(some, self.updater.changes(self, some), moved)
 
     def close_phase(self) -> None:
         if self.phase == "update":

@@ -63,7 +63,7 @@ class Origin:
         return self
 
     def varied(self, changes: Mapping[str, object]) -> "Origin":
-        """`changes` are learning keys and init. object SHAPE_KEYS are left for `trainer`."""
+        """`changes` are learning keys and init. Any SHAPE_KEYS are left for `trainer`."""
         keys = {k: v for k, v in changes.items() if k not in (*SHAPE_KEYS, "init")}
         init = validated(Init, changes["init"]) if "init" in changes else self.init
         return replace(self, settings=validated(Settings, vars(self.settings) | keys), init=init)
@@ -89,11 +89,17 @@ class Origin:
 
     def _amend(self, trainer: Trainer) -> None:
         """A network of another shape may lack some of the weights that were set."""
-        network, graph = trainer.network, trainer.network.graph
+        network = trainer.network
         values = {
             connection_at(network, at).parameter: value
             for at, value in self.values.items()
-            if (graph.has_edge(*at) if len(at) == 2 else at[0] in network or at[0] in network.named)
+            if _has(network, at)
         }
         trainer.assign(values)
         trainer.zero_absent_biases()
+
+
+def _has(network: UnitGraph, at: Address) -> bool:
+    if len(at) == 2:
+        return network.graph.has_edge(*at)
+    return at[0] in network or at[0] in network.named

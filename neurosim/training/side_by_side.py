@@ -24,7 +24,9 @@ def run_side_by_side(
     machine, count = Machine(lowering, rows, *limits), len(seeds)
     W, (_, errors, goals) = machine.weights, machine.errors
     W[lowering.addresses, :count] = np.transpose([origin.redraw(trainer, seed) for seed in seeds])
-    machine.seed(*([first_state(stream, seed) for seed in seeds] for stream in ("rows", "dropout")))
+    if trainer.settings.shuffle or trainer.settings.dropout:
+        streams = "rows", "dropout"
+        machine.seed(*([first_state(stream, seed) for seed in seeds] for stream in streams))
     machine.aim_for(plan.until, count)
 
     runs = [SweepRun(seed, "count", plan.count) for seed in seeds]
@@ -46,6 +48,7 @@ def run_side_by_side(
     scorer = Machine(lowering, rows, *limits, machine.memory.W)
     scorer.run(len(rows))
     columns = np.array(list(curves.values())).reshape(-1, machine.networks).T.tolist()
+    finite &= scorer.in_domain()
     for lane, run in enumerate(runs):
         run.curve = dict(zip(curves, zip(columns[lane]), strict=True))
         tally = scorer.tally(last=True, network=lane)
@@ -55,7 +58,7 @@ def run_side_by_side(
                 done: [error]
             }
             run.end("until", done)
-        if finite[lane] and scorer.in_domain()[lane] and np.isfinite(tally.E):
+        if finite[lane] and np.isfinite(tally.E):
             run.score("train", tally)
         else:
             run.curve = {at: point for at, point in run.curve.items() if np.isfinite(point[0])}

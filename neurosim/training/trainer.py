@@ -106,10 +106,8 @@ class Trainer:
     def checkpoint(self) -> Checkpoint:
         """Between updates, for the compiled engine to go on from."""
         scheduler, optimizer = self.scheduler, self.scheduler.updater.optimizer
-        parameters, start = (
-            scheduler.learners.by_connection,
-            starting_state(self.settings, optimizer),
-        )
+        parameters = scheduler.learners.by_connection
+        start = starting_state(self.settings, optimizer)
         steps = scheduler.updates, scheduler.optimizer_steps
         return Checkpoint(
             Counts(self.position, self.epoch, *steps, self.last_epoch),
@@ -127,11 +125,8 @@ class Trainer:
 
     def skip_to(self, counts: Counts) -> None:
         """Count what the compiled engine has done, leaving the units behind."""
-        self.position, self.epoch, self.last_epoch = (
-            counts.position,
-            counts.epoch,
-            counts.last_epoch,
-        )
+        self.position, self.epoch = counts.position, counts.epoch
+        self.last_epoch = counts.last_epoch
         self.scheduler.skip_to(counts.updates, counts.optimizer_steps)
 
     def resume(self, reached: Checkpoint) -> None:
@@ -313,10 +308,8 @@ class Trainer:
         scheduler.line_up_backward()
         scheduler.finish()
         self._count_phase()
-        ends = scheduler.rows_gathered == scheduler.settings.batch or self.position == len(
-            self.order
-        )
-        if ends:
+        is_full = scheduler.rows_gathered == scheduler.settings.batch
+        if ends := is_full or self.position == len(self.order):
             scheduler.start_update(scheduler.last.weights if scheduler.last else None)
             self._finish()
         return ends
