@@ -33,6 +33,8 @@ FUNCTIONS = {
     "gelu": gelu,
     "gaussian": lambda s: math.exp(-(s**2)),
     "sin": math.sin,
+    "cos": math.cos,
+    "abs": math.fabs,
     "exp": math.exp,
     "ln": math.log,
     "power": lambda s, exponent=2: math.pow(s, exponent),

@@ -152,6 +152,16 @@ def test_a_recalculated_workbook(kind, name, recalculated):
     assert {name: line[f"new {name}"] for name in START} == values
 
 
+@needs("soffice")
+@pytest.mark.slow
+def test_a_recalculated_workbook_breaks_a_tie_on_paper_for_the_first(tmp_path):
+    outputs = {"f": "max(c, a + b) + 2*min(a + b, c)"}
+    network = {"parameters": {"a": 0.1, "b": 0.2, "c": 0.3}, "outputs": outputs}
+    neurosim.export({"network": network, "learning": {"loss": "output"}}, tmp_path / "tie.xlsx", 1)
+    line = last_line(recalculate(tmp_path) / "tie.xlsx")
+    assert [line[f"dE/d{name}"] for name in "abc"] == [2, 2, 1]
+
+
 def test_a_wrong_slope_would_be_caught():
     record = ACTIVATIONS["softsign"]
     register(type(record)("softsign", record.y, lambda s: 1 / (1 + abs(s))))

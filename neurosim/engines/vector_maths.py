@@ -13,7 +13,12 @@ from neurosim.maths.syntax import Walker
 
 Emitted: TypeAlias = ir.Value | float
 _ARITHMETIC = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
-_REDUCTIONS = {"total": ("+", 0.0), "product": ("*", 1.0), "greatest": ("max", -math.inf)}
+_REDUCTIONS = {
+    "total": ("+", 0.0),
+    "product": ("*", 1.0),
+    "greatest": ("max", -math.inf),
+    "least": ("min", math.inf),
+}
 _LN2, _LN2_REST = math.log(2), 2.3190468138462996e-17
 """The nearest float, and what it leaves of ln 2."""
 _ROUNDER = 1.5 * 2**52 + 1023

@@ -185,8 +185,11 @@ class ExpressionBuilder(Walker[Expression]):
         constants = [value for each in operands if (value := _constant(each)) is not None]
         if len(constants) == len(operands) and name in ("-", ">", ">=", "<", "<="):
             return self.number(OPERATORS[name](*constants))
-        if name in (">", ">=") and _constant(operands[1]) == -inf:
+        # The greatest of no numbers is −∞, and the least is ∞.
+        if (name[0], _constant(operands[-1])) in ((">", -inf), ("<", inf)):
             return ONE
+        if name == "max" and _constant(operands[1]) == -inf:
+            return operands[0]
         if name in ("+", "-", "*", "/", "^"):
             return combined(name, *operands)
         match name, operands:
@@ -212,7 +215,7 @@ class ExpressionBuilder(Walker[Expression]):
             terms.append(Rest(counted(len(rest), "more term"), value))
         if name != "total":
             if len(terms) > 1:
-                return Operation("max" if name == "greatest" else name, tuple(terms))
+                return Operation({"greatest": "max", "least": "min"}.get(name, name), tuple(terms))
             return terms[0] if terms else self.number(REDUCTIONS[name](()))
         node, first = self._nodes[-1], getattr(items[0][-1], "owner", None) if items else None
         index, over = _SUMS.get(node.name, ("k", "layer"))

@@ -58,6 +58,10 @@ def greatest(values: Iterable[float]) -> float:
     return max(values, default=-math.inf)
 
 
+def least(values: Iterable[float]) -> float:
+    return min(values, default=math.inf)
+
+
 def dot(left: Vector, right: Vector) -> float:
     """Σ left·right."""
     return sum(map(operator.mul, left, right), 0.0)
@@ -78,7 +82,9 @@ OPERATORS: dict[str, Equation] = {
     "<": operator.lt,
     "<=": operator.le,
 }
-REDUCTIONS: dict[str, Equation] = {f.__name__: f for f in (total, product, greatest)}
+REDUCTIONS: dict[str, Equation] = {f.__name__: f for f in (total, product, greatest, least)}
+RESIDUE = 1e-12
+"""What binary arithmetic may leave between numbers that are equal on paper."""
 """Every back end has these three tables' worth. The functions below are made of them."""
 
 
@@ -88,7 +94,20 @@ def exact(x: float) -> float:
     >>> 0.3 - 0.1 - 0.2 == 0, exact(0.3 - 0.1 - 0.2) == 0
     (False, True)
     """
-    return 0.0 if abs(x) <= 1e-12 else x
+    return 0.0 if abs(x) <= RESIDUE else x
+
+
+def first_largest(x: float, before: float, after: float) -> float:
+    """1 if x is, else 0, given the largest before and after it. Ties are as they are on paper."""
+    return _first_to_reach(x, before, max(x, after) - RESIDUE)
+
+
+def _first_to_reach(x: float, before: float, level: float) -> float:
+    return (1.0 if x >= level else 0.0) if level > before else 0.0
+
+
+def first_least(x: float, before: float, after: float) -> float:
+    return first_largest(-x, -before, -after)
 
 
 def σ(x: float) -> float:
@@ -111,6 +130,8 @@ def ln_sum_exp(values: Vector, largest: float) -> float:
 
 ON_PAPER: dict[Equation, Equation] = {
     exact: lambda x: x,
+    first_largest: lambda x, before, after: (1.0 if x >= after else 0.0) if x > before else 0.0,
+    first_least: lambda x, before, after: (1.0 if x <= after else 0.0) if x < before else 0.0,
     ln_sigmoid: lambda x: ln(σ(x)),
     ln_1_plus_exp: lambda x: ln(1 + exp(x)),
     ln_sum_exp: lambda values, largest: ln(total(exp(value) for value in values)),

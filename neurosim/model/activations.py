@@ -15,6 +15,7 @@ from neurosim.maths.primitives import (
     exp,
     ln,
     ln_1_plus_exp,
+    sgn,
     sin,
     tanh,
     σ,
@@ -180,6 +181,22 @@ def sine_slope(s: float) -> float:
     return cos(s)
 
 
+def cosine(s: float) -> float:
+    return cos(s)
+
+
+def cosine_slope(s: float) -> float:
+    return -sin(s)
+
+
+def absolute(s: float) -> float:
+    return abs(s)
+
+
+def absolute_slope(s: float) -> float:
+    return sgn(s)
+
+
 def exponential(s: float) -> float:
     return exp(s)
 
@@ -265,6 +282,8 @@ ACTIVATIONS = Registry(
     Activation("gelu", gelu, gelu_slope),
     Activation("gaussian", gaussian, gaussian_slope, low=0, high=1),
     Activation("sin", sine, sine_slope, low=-1, high=1),
+    Activation("cos", cosine, cosine_slope, low=-1, high=1),
+    Activation("abs", absolute, absolute_slope, low=0, threshold=True),
     Activation("exp", exponential, exponential_slope, low=0),
     Activation("ln", logarithm, logarithm_slope),
     Activation(

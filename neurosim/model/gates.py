@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from neurosim.maths.primitives import Equation, Vector, greatest, product, total
+from neurosim.maths.primitives import (
+    Equation,
+    Vector,
+    first_largest,
+    first_least,
+    greatest,
+    least,
+    product,
+    total,
+)
 from neurosim.maths.syntax import Operand, symbols
 from neurosim.model.records import Record, Registry
 
@@ -92,7 +101,15 @@ def maximum(X: Vector) -> float:
 
 def maximum_by_input(x: float, before: Vector, after: Vector) -> float:
     """Ties go to the first."""
-    return (1.0 if x >= greatest(after) else 0.0) if x > greatest(before) else 0.0
+    return first_largest(x, greatest(before), greatest(after))
+
+
+def minimum(X: Vector) -> float:
+    return least(X)
+
+
+def minimum_by_input(x: float, before: Vector, after: Vector) -> float:
+    return first_least(x, least(before), least(after))
 
 
 def mean(X: Vector, n: float) -> float:
@@ -111,5 +128,6 @@ GATES = Registry(
     Combiner("multiply", multiply, multiply_by_input, "×"),
     Combiner("divide", divide, divide_by_input, "÷", fewest=2),
     Combiner("max", maximum, maximum_by_input, kinked=True),
+    Combiner("min", minimum, minimum_by_input, kinked=True),
     Combiner("mean", mean, mean_by_input),
 )

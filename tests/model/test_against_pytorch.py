@@ -35,6 +35,8 @@ def loss_and_outputs(torch, scenario, values, row, dropped=None):
     functions = {
         **{name: getattr(torch, name) for name in ("sigmoid", "tanh", "relu", "sin", "exp")},
         **{name: getattr(F, name) for name in ("leaky_relu", "elu", "softplus", "silu")},
+        "cos": torch.cos,
+        "abs": torch.abs,
         "gelu": lambda s: F.gelu(s, approximate="tanh"),
         "bipolar_sigmoid": lambda s: torch.tanh(s / 2),
         "gaussian": lambda s: torch.exp(-s.square()),
@@ -47,6 +49,7 @@ def loss_and_outputs(torch, scenario, values, row, dropped=None):
         "multiply": torch.prod,
         "mean": torch.mean,
         "max": lambda X: X[X.argmax()],
+        "min": lambda X: X[X.argmin()],
         "subtract": lambda X: reduce(torch.sub, X),
         "divide": lambda X: reduce(torch.div, X),
     }
