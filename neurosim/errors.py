@@ -49,6 +49,12 @@ class DomainError(DivergenceError, InputError):
     """An equation has no value for its operands, as with ln of a negative number."""
 
     exit_status = 2
+    unit: str | None = None
+    """The unit, or the formula, that it happened in."""
+
+
+class UnknownRecord(InputError):
+    """No activation, gate, loss or optimizer has been registered under a name."""
 
 
 class ExpectationError(NeurosimError, AssertionError):

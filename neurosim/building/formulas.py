@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Sequence
-from math import isfinite
+from math import isfinite, log, pi
 
 from neurosim.building.plans import UnitPlan
 from neurosim.errors import InputError, counted, unknown
@@ -17,12 +17,13 @@ GateInput = str | float
 """The name of a unit or parameter, or a number."""
 
 _GATES = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
+_CONSTANTS = {"pi": pi, "π": pi}
 _SIGNS = str.maketrans(
     {"^": "**", "²": "**2", "³": "**3", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "÷": "/"}
 )
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?P<name>[^\W\d]\w*)|(?P<sign>\*\*|[-+*/(),])|\S")
-_HOW = "Use + - * / ^, brackets, numbers, units, parameters, max and activations."
+_HOW = "Use + - * / ^, brackets, numbers, units, parameters, gates and activations."
 
 
 def formula_units(plan: UnitPlan, text: str, known: Collection[str]) -> list[UnitPlan]:
@@ -39,6 +40,11 @@ def formula_units(plan: UnitPlan, text: str, known: Collection[str]) -> list[Uni
     if not gates.plans or result != gates.plans[-1].name:
         gates.unit("add", [result])
     return [*gates.plans[:-1], gates.plans[-1]._replace(name=plan.name, set=plan.set, part_of=None)]
+
+
+def _function(typed: str) -> str | None:
+    word = "sigmoid" if typed == "σ" else typed.lower()
+    return word if word in (*GATES, *ACTIVATIONS, "sqrt") else None
 
 
 class _Gates(Walker[GateInput]):
@@ -63,6 +69,8 @@ class _Gates(Walker[GateInput]):
                 if word == "=":
                     raise InputError(f"leave out the =, and write only what {self.name} equals.")
                 raise InputError(f"a formula cannot hold `{word}`. {_HOW}")
+            if before and kind != "sign" and before not in self.known and _function(before):
+                raise InputError(f"{before} needs brackets, as in {before}({word}).")
             if before and (kind != "sign" or (word == "(" and not self._is_function(before))):
                 raise InputError(f"a sign is missing after `{before}`. Write {before}*{word}.")
             operations += kind == "sign" and word != ")"
@@ -78,7 +86,8 @@ class _Gates(Walker[GateInput]):
         return tokens
 
     def _is_function(self, word: str) -> bool:
-        return word.isidentifier() and (word in ACTIVATIONS | GATES or word not in self.known)
+        is_term = word in self.known or word in _CONSTANTS
+        return word.isidentifier() and (_function(word) is not None or not is_term)
 
     def unit(
         self, gate: str, operands: Sequence[GateInput], activation: ActivationSpec = "linear"
@@ -94,7 +103,11 @@ class _Gates(Walker[GateInput]):
 
     def symbol(self, operand: str) -> GateInput:
         if operand not in self.known:
-            if operand in ACTIVATIONS | GATES:
+            if operand in _CONSTANTS:
+                return _CONSTANTS[operand]
+            if operand == "e":  # As a constant, it would hide a unit or parameter left undeclared.
+                raise InputError("no unit or parameter is named e. For e^x, write exp(x).")
+            if _function(operand):
                 raise InputError(f"{operand} needs brackets, as in {operand}(x).")
             raise unknown("unit or parameter", operand, self.known)
         return operand
@@ -110,24 +123,31 @@ class _Gates(Walker[GateInput]):
         if name != "^":
             return self.unit(_GATES[name], operands)
         base, exponent = operands
-        if isinstance(exponent, str):
+        if not isinstance(exponent, str):
+            return self.unit("add", [base], {"power": {"exponent": exponent}}) if exponent else 1.0
+        if isinstance(base, str) or base <= 0:
             raise InputError("a power must be a number. For a^b, write exp(b*ln(a)).")
-        return self.unit("add", [base], {"power": {"exponent": exponent}}) if exponent else 1.0
+        return self.unit("add", [self.unit("multiply", [exponent, log(base)])], "exp")
 
     def call(self, node: ast.Call, scope: Scope) -> GateInput:
-        word = self.names.get(ast.unparse(node.func), "").lower()
-        activations = [name for name, f in ACTIVATIONS.items() if f.group is None]
-        if word not in (*GATES, *activations, "sqrt"):
-            if word in ACTIVATIONS:
-                raise InputError(f"{word} spans a group of units. Give it as their activation.")
-            raise unknown("function", word, [*activations, "sqrt", *GATES])
+        typed = self.names.get(ast.unparse(node.func), "")
+        if (word := _function(typed)) is None:
+            activations = [name for name, f in ACTIVATIONS.items() if f.group is None]
+            raise unknown("function", typed, [*GATES, "sqrt", *activations])
+        if word in ACTIVATIONS and ACTIVATIONS[word].group is not None:
+            raise InputError(f"{word} spans a group of units. Give it as their activation.")
         operands = [self.walk(argument, scope) for argument in node.args]
         if word in GATES:
             if len(operands) < GATES[word].fewest:
                 raise InputError(f"{word} takes {GATES[word].fewest} or more terms. Add one.")
             return self.unit(word, operands)
         if len(operands) != 1:
-            raise InputError(f"{word} takes one term, and has {counted(len(operands), 'term')}.")
+            mend = "Join them with a sign, and write decimals with a point."
+            if word in ACTIVATIONS and (option := next(iter(ACTIVATIONS[word].options), None)):
+                unit = f"{{gate: add, pre: [x], activation: {{{word}: {{{option}: 0.5}}}}}}"
+                mend = f"To set its {option}, give it a unit of its own: {unit}."
+            has = counted(len(operands), "term")
+            raise InputError(f"{word} takes one term, and has {has}. {mend}")
         if word == "sqrt":
             return self.operation("^", [*operands, 0.5])
         return self.unit("add", operands, word)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from neurosim.building.network import Network
 from neurosim.building.plans import UnitPlan, keys_of
-from neurosim.errors import InputError, NeurosimError, within
+from neurosim.errors import InputError, NeurosimError, UnknownRecord, within
 from neurosim.files import read_bytes
 from neurosim.model.settings import Settings
 from neurosim.model.structure import check_whole
@@ -108,7 +108,9 @@ def read_model(path: Path) -> Model:
     try:
         return _built(raw)
     except InputError as error:
-        if error.at:
+        if isinstance(error, UnknownRecord):
+            error.message += " If it is your own, `register` it before you open the model."
+        elif error.at:
             error.message = (
                 f"the model is damaged at {'.'.join(map(str, error.at))}: {error.message}"
             )

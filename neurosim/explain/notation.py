@@ -140,7 +140,7 @@ class Notation:
             for each in (raw if isinstance(raw, list | tuple) else [raw])
             for n in split(str(each))
         ):
-            if text in self.network and text not in self.labels:
+            if (text in self.network or text.isidentifier()) and text not in self.labels:
                 names.append(text)
                 continue
             quantity = self.read(text)

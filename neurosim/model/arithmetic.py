@@ -87,6 +87,8 @@ def _failure(name: str, owner: Owner, result: object) -> DivergenceError:
             return DivergenceError(f"{what} became {result if isinstance(result, float) else inf}")
         case OutsideDomain():
             why = str(result)
+        case ZeroDivisionError() if name == "slope" and isinstance(owner, Unit):
+            why = f"{owner.activation} has no slope at s = {owner.s:g}"
         case ZeroDivisionError():
             why = "it divides by 0"
         case complex():
@@ -96,4 +98,7 @@ def _failure(name: str, owner: Owner, result: object) -> DivergenceError:
     mend = "the numbers that lead to it"
     if isinstance(owner, Parameter):
         mend = "the optimizer's options, such as epsilon"
-    return DomainError(f"{what} has no value: {why}. Change {mend}.")
+    error = DomainError(f"{what} has no value: {why}. Change {mend}.")
+    if isinstance(unit := owner.unit if isinstance(owner, Connection) else owner, Unit):
+        error.unit = unit.part_of or unit.name
+    return error

@@ -95,10 +95,14 @@ class Learners:
             known: dict[str, list[Parameter]] = {name: [p] for name, p in network.named.items()}
             for connection in connections_of(network):
                 if connection.parameter.uses:
-                    known.setdefault(repr(connection), [connection.parameter])
-                    known.setdefault(connection.unit.name, []).append(connection.parameter)
+                    if not connection.unit.gate:
+                        known.setdefault(repr(connection), [connection.parameter])
+                    for name in filter(None, (connection.unit.name, connection.unit.part_of)):
+                        known.setdefault(name, []).append(connection.parameter)
             key, names = ("only", settings.only) if settings.only else ("frozen", settings.frozen)
             for name in names:
+                if name in network and name not in known:
+                    raise InputError(f"{name} has no weights of its own. Leave it out.", key)
                 if name not in known:
                     raise unknown("weight, bias or parameter", name, known, key)
             chosen = {parameter for name in names for parameter in known[name]}

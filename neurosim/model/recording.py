@@ -95,7 +95,10 @@ class RecordingScheduler(Scheduler):
             raise OrderError("backward needs a forward pass. Put `forward` before it.")
         self.require_finished("forward")
         if not self.last.has_loss:
-            raise OrderError("backward needs targets, and this row has none. Give it a `d`.")
+            raise OrderError(
+                "backward needs targets, and this row has none. Give it a `d`, or for the outputs' "
+                "own gradient write `loss: output`."
+            )
         if self.stale:
             raise OrderError("the weights have changed since the last pass. Run `forward` again.")
         then, now = self.last.settings, self.settings

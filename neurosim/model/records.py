@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, Self, TypeVar
 
-from neurosim.errors import InputError, finite, listed, unknown, within
+from neurosim.errors import InputError, UnknownRecord, finite, listed, unknown, within
 from neurosim.maths.primitives import Equation
 from neurosim.maths.syntax import outline, symbols
 
@@ -164,7 +164,7 @@ class Registry(dict[str, R], Generic[R]):
         match list(spec.items()) if isinstance(spec, Mapping) else [(spec, {})]:
             case [(str(name), Mapping() as options)]:
                 if name.lower() not in self:
-                    raise unknown(self.kind, name, self)
+                    raise UnknownRecord(unknown(self.kind, name, self).message)
                 record = self[name.lower()]
                 if not options:
                     return record

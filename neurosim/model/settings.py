@@ -112,11 +112,12 @@ class Settings:
         """These settings with the rule and loss that suit `network`, or the reason they do not."""
         outputs = network.units("O")
         steps = all(unit.activation.slope is None for unit in outputs)
+        needs_targets = self.loss is None or self.needs_targets
         mixed = [unit.name for unit, group in groups.items() if unit.set != group[0].set]
         softmax = all(unit in groups for unit in outputs) and not mixed
         settled = replace(
             self,
-            rule=self.rule or ("perceptron" if steps else "backprop"),
+            rule=self.rule or ("perceptron" if steps and needs_targets else "backprop"),
             loss=self.loss or ("cross_entropy" if softmax else "half_squared"),
         )
         for unit in outputs:
@@ -134,6 +135,12 @@ class Settings:
             raise InputError(f"{message} Leave out loss, or use units with a slope.", "loss")
         if self.dropout and not droppable(network):
             raise InputError("dropout drops hidden units, and there are none. Add some.", "dropout")
+        if self.biases in ("fixed", "none") and network.named and not any(u.bias for u in network):
+            raise InputError(
+                "gates and formulas have no biases, only parameters. To hold some still, name "
+                f"them, as in `frozen: [{[*network.named][-1]}]`.",
+                "biases",
+            )
         for name, parameter in network.named.items() if not self.has_biases else ():
             if not parameter.is_bias and any(use is use.unit.bias for use in parameter.uses):
                 message = f"{name} is both a bias and a weight, so it cannot be left out."

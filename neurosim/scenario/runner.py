@@ -113,9 +113,13 @@ class Scenario:
             except ExpectationError as failure:
                 block = failure.evidence if isinstance(failure.evidence, Block) else None
                 failures.append(failure)
+            except DomainError as error:
+                for key in ("hidden", "outputs"):
+                    if error.file and error.unit in (getattr(self.spec.network, key) or ()):
+                        error.line = self.document.line(("network", key, str(error.unit)))
+                raise
             except DivergenceError as error:
-                if not isinstance(error, DomainError):
-                    error.message = f"{step.name} diverged: {error.message}"
+                error.message = f"{step.name} diverged: {error.message}"
                 raise
             except InputError as error:
                 # The name was free to use before the training, but that may have been long ago.
@@ -152,12 +156,15 @@ def _override(content: dict[str, Any], override: str) -> None:
 
 @uncollected()
 def _simulation(spec: ScenarioSpec, folder: Path, engine: EngineName) -> Simulation:
-    for key in spec.learning or {}:
+    for key in (learning := spec.learning or {}):
         if key not in LEARNING_KEYS:
-            raise unknown("key", key, LEARNING_KEYS, "learning", key)
+            error = unknown("key", key, LEARNING_KEYS, "learning", key)
+            if learning[key] is None and learning.keys() & {"frozen", "only"}:
+                error.message = f"a list of names needs brackets, as in `frozen: [w, {key}]`."
+            raise error
     network, data, saved = build(spec, folder)
     for given, displaced in [("optimizer", "momentum"), ("frozen", "only"), ("only", "frozen")]:
-        if given in (spec.learning or {}):
+        if given in learning:
             saved.pop(displaced, None)
     return Simulation(
         network,

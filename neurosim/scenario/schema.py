@@ -1,11 +1,13 @@
 """The keys of a scenario file. Those of `learning` are model.settings.Settings."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
 from neurosim.data.spec import DataSpec
+from neurosim.errors import InputError
 from neurosim.training.initialise import Init
 from neurosim.validation import Count, Schema
 
@@ -30,6 +32,11 @@ def _undrawn(raw: object) -> object:
 def _number_or_name(raw: object, as_number: Callable[[object], float]) -> float | str:
     if isinstance(raw, str) and raw.isidentifier() and raw.lower() not in ("nan", "inf"):
         return raw
+    if isinstance(raw, str) and re.fullmatch(r"(-|.*[*/]) *[^\W\d]\w*", raw):
+        raise InputError(
+            f"a weight or bias is a number or one parameter, not {raw}. Write the unit as a "
+            "formula, such as `h: tanh(-w*x + b)`."
+        )
     return as_number(raw)
 
 

@@ -35,6 +35,8 @@ def with_output(unit):
         ("1/(1 + exp(-(w*x + in)))", 1 / (1 + math.exp(-(W * X + 2)))),
         ("max(x, w, in) * Tanh(mean(x, w))", 2 * math.tanh((X + W) / 2)),
         ("x*x", X * X),
+        ("σ(x) * cos(pi*x)", math.cos(math.pi * X) / (1 + math.exp(-X))),
+        ("min(in, x) + abs(w - 3*x) + 2^x", min(2, X) + abs(W - 3 * X) + 2**X),
         ("(x + w)^0", 1),
         ("x", X),
         (3, 3),
@@ -85,7 +87,11 @@ learning: {loss: output}
         ("log(h)", 8, "Did you mean 'ln'"),
         ("tanh(h, x)", 8, "takes one term"),
         ("tanh + h", 8, "needs brackets"),
-        ("2^h", 8, "exp(b*ln(a))"),
+        ("x^h", 8, "exp(b*ln(a))"),
+        ("e^h", 8, "write exp(x)"),
+        ("sin h", 8, "as in sin(h)"),
+        ("leaky_relu(h, 0.1)", 8, "{leaky_relu: {leak: "),
+        ("{pre: {h: -w}}", 8, "Write the unit as a formula"),
         ("h * 0,5", 8, "a point for decimals"),
         ("h + 1/0", 8, "no finite value"),
         ("f = h", 8, "leave out the ="),
@@ -120,6 +126,74 @@ def test_a_bad_unit_is_refused_at_its_line(write, unit, line, words):
 def test_a_bad_parameter_is_refused_at_its_line(write, name, line, words):
     path = write(SCENARIO.replace("UNIT", "h").replace("w: 0.5", f"w: 0.5\n    {name}: 1"))
     with pytest.raises(neurosim.InputError, match=f":{line}: .*{words}"):
+        neurosim.load(path)
+
+
+LAYERS = {
+    "network": {
+        "inputs": ["x"],
+        "parameters": {"w": 0.5, "b": 0.1, "v": 2, "c": 1},
+        "hidden": {"h": "tanh(w*x + b)"},
+        "outputs": {"o": "v*h + c", "p": "x + h"},
+    },
+    "data": {"rows": [{"x": [1], "d": [0, 0]}]},
+    "steps": ["forward", "backward", "update"],
+}
+
+
+@pytest.mark.parametrize(
+    ("keys", "moved"), [({"frozen": "o"}, "wb"), ({"frozen": "h"}, "vc"), ({"only": "o"}, "vc")]
+)
+def test_a_formulas_name_stands_for_all_its_parameters(keys, moved):
+    sim, start = neurosim.run(LAYERS | {"learning": keys}), LAYERS["network"]["parameters"]
+    assert "".join(name for name in start if sim[name] != start[name]) == moved
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"frozen": "p"}, "p has no weights of its own"),
+        ({"frozen": "zz"}, "unknown weight, bias or parameter 'zz'"),
+        ({"frozen": "w", "v": None}, r"needs brackets, as in `frozen: \[w, v\]`"),
+        ({"biases": "fixed"}, r"no biases, only parameters.*frozen: \[c\]"),
+    ],
+)
+def test_holding_still_what_a_formula_lacks_is_refused(keys, words):
+    with pytest.raises(neurosim.InputError, match=words):
+        neurosim.load(LAYERS | {"learning": keys})
+
+
+@pytest.mark.parametrize("engine", ["objects", "compiled"])
+@pytest.mark.parametrize(
+    ("formula", "moved"),
+    [("max(c, a + b)", "c"), ("min(a + b, c)", "ab"), ("max(a, c, a + b, b)", "c")],
+)
+def test_a_tie_on_paper_goes_to_the_first(formula, moved, engine):
+    start = {"a": 0.1, "b": 0.2, "c": 0.3}
+    scenario = {"network": {"parameters": start, "outputs": {"f": formula}}}
+    sim = neurosim.load(scenario | {"learning": {"loss": "output", "rate": 1e-14}}, engine)
+    sim.train(updates=5)
+    assert "".join(name for name in start if sim[name] != start[name]) == moved
+
+
+@pytest.mark.parametrize(
+    ("unit", "words"),
+    [
+        ("2 * ln(h - 1)", "ln needs a number above 0"),
+        ("h / (x - 1)", "divides by 0"),
+        ("h + sqrt(x*w - w)", "has no slope at s = 0"),
+    ],
+)
+def test_a_value_outside_a_domain_is_placed_at_its_formula(write, unit, words):
+    path = write(SCENARIO.replace("UNIT", unit) + "steps: [forward, backward]")
+    with pytest.raises(neurosim.DomainError, match=f":8: .*{words}"):
+        neurosim.run(path)
+
+
+def test_a_model_with_an_activation_that_is_not_registered_says_so(tmp_path):
+    neurosim.load(LAYERS).save(path := tmp_path / "m.json")
+    path.write_text(path.read_text().replace('"tanh"', '"mish"'))
+    with pytest.raises(neurosim.InputError, match=r"m.json: unknown activation 'mish'.*`register`"):
         neurosim.load(path)
 
 
