@@ -39,7 +39,8 @@ def formula_units(plan: UnitPlan, text: str, known: Collection[str]) -> list[Uni
     result = gates.walk(gates.tree, Scope(None, gates.names))
     if not gates.plans or result != gates.plans[-1].name:
         gates.unit("add", [result])
-    return [*gates.plans[:-1], gates.plans[-1]._replace(name=plan.name, set=plan.set, part_of=None)]
+    whole = gates.plans[-1]._replace(name=plan.name, set=plan.set, part_of=None)
+    return [*gates.plans[:-1], whole._replace(formula=" ".join(str(text).split()))]
 
 
 def _function(typed: str) -> str | None:

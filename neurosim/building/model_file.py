@@ -35,6 +35,7 @@ class _Unit(Schema):
     pre: dict[str, float | str] | list[float | str] | None = None
     gate: str | None = None
     part_of: str | None = None
+    formula: str | None = None
 
 
 class _File(Schema):
@@ -79,7 +80,8 @@ def as_json(network: Network, settings: Settings, encoding: "Encoding | None") -
     for unit in network:
         saved: dict[str, object] = {"name": unit.name, "set": unit.set}
         if unit.set != "I":
-            saved |= keys_of(unit) | ({"part_of": unit.part_of} if unit.part_of else {})
+            origin = {"part_of": unit.part_of, "formula": unit.formula}
+            saved |= keys_of(unit) | {key: text for key, text in origin.items() if text}
         units.append(json.dumps(saved, ensure_ascii=False))
     lines = [f'"{key}": {json.dumps(value, ensure_ascii=False)},' for key, value in head.items()]
     return "\n".join(["{", *lines, '"units": [', ",\n".join(units), "]}", ""]).encode()
@@ -133,9 +135,8 @@ def _built(raw: Any) -> Model:
     with within("units"):
         for unit in saved.units:
             bias = 0.0 if unit.bias is None and not unit.gate else unit.bias
-            network.add(
-                UnitPlan(unit.name, unit.set, bias, (), unit.activation, unit.gate, unit.part_of)
-            )
+            plan = UnitPlan(unit.name, unit.set, bias, (), unit.activation, unit.gate)
+            network.add(plan._replace(part_of=unit.part_of, formula=unit.formula))
         for unit in saved.units:
             network.connect(unit.name, unit.pre)
         network.order()

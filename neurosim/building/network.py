@@ -167,7 +167,7 @@ class Network(UnitGraph):
         with within("activation"):
             usual = "linear" if gate or plan.set == "I" else "sigmoid"
             activation = ACTIVATIONS.choose(plan.activation or usual)
-        unit = Unit(plan.name, plan.set, activation, gate, plan.part_of)
+        unit = Unit(plan.name, plan.set, activation, gate, plan.part_of, plan.formula)
         if gate and plan.bias is not None:
             raise InputError("a gate has no bias. Put the number in `pre` of an add gate.", "bias")
         connections = self._connections_into(unit, plan.pre)
@@ -181,7 +181,11 @@ class Network(UnitGraph):
 
     def connect(self, name: str, pre: Pre) -> None:
         """Add to Pre(name), for units that were added in another order than they feed."""
-        self._attach(self[name], self._connections_into(self[name], pre))
+        unit = self[name]
+        connections = self._connections_into(unit, pre)
+        if unit.incoming and connections:  # Its formula no longer says what it does.
+            self._units.get(unit.part_of or name, unit).formula = None
+        self._attach(unit, connections)
 
     def _attach(self, unit: Unit, connections: list[Connection]) -> None:
         for connection in connections:

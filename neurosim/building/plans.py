@@ -24,6 +24,7 @@ class UnitPlan(NamedTuple):
     activation: ActivationSpec | None = None
     gate: str | None = None
     part_of: str | None = None
+    formula: str | None = None
 
 
 def check_size(units: int, connections: int) -> None:

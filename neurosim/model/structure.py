@@ -108,7 +108,7 @@ def copy_of(network: G) -> G:
     copy = type(network)()
     copy.context = dict(network.context)
     copy.named = {name: Parameter(p.value, p.given, name) for name, p in network.named.items()}
-    twins = {u: Unit(u.name, u.set, u.activation, u.gate, u.part_of) for u in network}
+    twins = {u: Unit(u.name, u.set, u.activation, u.gate, u.part_of, u.formula) for u in network}
 
     def copied(connection: Connection) -> Connection:
         old, unit = connection.parameter, twins[connection.unit]

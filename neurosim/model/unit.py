@@ -25,6 +25,8 @@ class Unit:
     """What takes the place of the weighted sum and bias, if anything does."""
     part_of: str | None = None
     """The unit whose formula this is a step of."""
+    formula: str | None = None
+    """As it was written, for a unit that was given as one."""
     incoming: list[Connection] = field(default_factory=list)
     outgoing: list[Connection] = field(default_factory=list)
     bias: Connection | None = None

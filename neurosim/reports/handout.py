@@ -22,6 +22,8 @@ def given(state: State, passes: list[Pass]) -> Iterator[Block]:
     scheduler, name, first = state.scheduler, state.notation.name, passes[0]
     has_biases = scheduler.settings.has_biases
     yield conventions(state)
+    if formulas := [f"{u.name} = {u.formula}" for u in scheduler.computing if u.formula]:
+        yield Text("\n".join(formulas[:MOST_GIVEN]))
     kinds: dict[str, list[str]] = {}
     for unit in scheduler.computing:
         kinds.setdefault(kind_of(unit), []).append(unit.name)

@@ -47,7 +47,7 @@ class TextWriter:
                 gap = "\n"
 
     def block(self, block: Content) -> str:
-        match block:
+        match block := _unless_empty(block):
             case TextContent():
                 return self.text(block)
             case TableContent():
@@ -151,6 +151,13 @@ class TextWriter:
         at_point = "decimal" if self.style == "simple" else "right"
         align = [at_point if is_number else "left" for is_number in numeric] if rows else None
         return tabulate(rows, headings, self.style, disable_numparse=True, colalign=align)
+
+
+def _unless_empty(block: Content) -> Content:
+    """A table with no rows gives way to a sentence."""
+    if isinstance(block, TableContent) and not block.rows:
+        return TextContent(f"{block.title}: none. {block.note}".strip())
+    return block
 
 
 def _width(cells: list[str], numeric: bool) -> int:
@@ -307,6 +314,7 @@ class JsonWriter(TextWriter):
         return json.dumps(self._data(block), ensure_ascii=False)
 
     def _data(self, block: Content) -> object:
+        block = _unless_empty(block)
         if isinstance(block, GroupContent):
             return [self._data(part) for part in block.blocks]
         if isinstance(block, TableContent):

@@ -34,6 +34,7 @@ from neurosim.reports.pictures.shapes import (
     trimmed,
 )
 from neurosim.reports.pictures.unit_positions import Diagram, Link, Node
+from neurosim.reports.round_off import cleared
 
 MOST_TIED = 16
 MOST_SHARES = 4
@@ -132,6 +133,7 @@ class Painter:
         return scene
 
     def _number(self, value: float) -> str:
+        value = cleared(value, self.notation.network)
         return "?" if math.isnan(value) else number(value, self.digits).replace("-", "−")
 
     def _update(self, connection: Connection, numbers: Numbers) -> str:

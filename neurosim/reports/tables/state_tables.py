@@ -6,13 +6,14 @@ from typing import Literal
 
 from neurosim.errors import counted, listed
 from neurosim.explain.quantity import Quantity
-from neurosim.explain.values import State, is_waiting
+from neurosim.explain.values import State, Value, is_waiting
 from neurosim.model.structure import connections_into, layers_of
 from neurosim.model.unit import Connection, Parameter, Unit
-from neurosim.reports.blocks import Block, Table, grouped
+from neurosim.reports.blocks import Block, Table, Text, grouped
 from neurosim.reports.contents import Cell
 from neurosim.reports.conventions import kind_of
 from neurosim.reports.numbers import number
+from neurosim.reports.round_off import cleared
 
 MOST_UNITS = 40
 MOST_WEIGHTS = 150
@@ -78,11 +79,16 @@ def units(state: State, named: ChosenUnits = None, wiring: bool = True) -> Table
     chosen, scheduler, stale = _chosen(state, named), state.scheduler, state.scheduler.stale
     has_gates, has_targets = any(u.gate for u in chosen), scheduler.settings.needs_targets
 
+    def shown(value: Value | None) -> Cell:
+        if isinstance(value, list):
+            return [cleared(each, state.network) for each in value]
+        return value and cleared(value, state.network)
+
     def values(name: str, form: str = "") -> list[Cell]:
         return [
             None
             if (unit.set == "I" and name not in "xy") or (unit.gate and name == "b")
-            else state.peek(Quantity(name, (unit.name,), form))
+            else shown(state.peek(Quantity(name, (unit.name,), form)))
             for unit in chosen
         ]
 
@@ -119,7 +125,7 @@ def uses(state: State, parameter: Parameter) -> str:
     return listed(dict.fromkeys(places), 4)
 
 
-def weights(state: State, named: ChosenUnits = None, wiring: bool = True) -> Table:
+def weights(state: State, named: ChosenUnits = None, wiring: bool = True) -> Table | Text:
     scheduler, notation = state.scheduler, state.notation
     title, W = f"Weights {_when(state)}", notation.symbol("W")
     gradient = f"d{notation.symbol('E')}/d{W}"
@@ -149,6 +155,9 @@ def weights(state: State, named: ChosenUnits = None, wiring: bool = True) -> Tab
         return _summary(title, [*columns, f"mean |Δ{W}|"], summary, "weights")
 
     connections, stale = into(_chosen(state, named)), scheduler.stale
+    if not connections:
+        where = "The network has" if named is None or named == "all" else "These units have"
+        return Text(f"{where} no weights, biases or parameters.")
     shown = [use.parameter for use in connections]
     names = [Quantity.at(use.parameter if use.parameter.name else use) for use in connections]
     updating = scheduler.phase == "update"
