@@ -12,8 +12,8 @@ from neurosim.building.network import Network
 from neurosim.errors import ExpectationError
 from neurosim.explain.quantity import Quantity
 from neurosim.marking.calculations import QuantityInUpdate
+from neurosim.marking.causes import SLIP
 from neurosim.marking.marker import Marked, Marker, limit_for
-from neurosim.marking.mistakes import SLIP
 from neurosim.model.activations import ActivationSpec
 from neurosim.model.structure import connections_of
 from neurosim.reports.numbers import number

@@ -3,7 +3,8 @@
 import math
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from dataclasses import fields
+from typing import Any, Self, get_args
 
 from neurosim.building import layers
 from neurosim.building.formulas import formula_units
@@ -12,11 +13,20 @@ from neurosim.errors import InputError, finite, unknown, within
 from neurosim.model.activations import ACTIVATIONS, ActivationSpec
 from neurosim.model.gates import GATES
 from neurosim.model.network import UnitGraph
+from neurosim.model.scheduler import Phase
+from neurosim.model.settings import Settings
 from neurosim.model.structure import add_use, copy_of, uncollected, weights_of
 from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.reports.pictures.painters import of_network
 
 _RESERVED = "epoch", "updates", "row", "all", "inf", "infinity", "nan"
+_TAKEN = (
+    {"E": "the loss"}
+    | dict.fromkeys(("eta", "η"), "the learning rate")
+    | dict.fromkeys((key.name for key in fields(Settings)), "a learning key")
+    | dict.fromkeys(get_args(Phase), "a phase")
+)
+"""Words that a step would no longer reach, if a parameter went by them."""
 
 
 def _can_name_a_parameter(name: str) -> bool:
@@ -139,6 +149,9 @@ class Network(UnitGraph):
         """A number that is tied wherever its name is given as a weight, a bias or an operand."""
         if not isinstance(name, str) or not _can_name_a_parameter(name):
             raise InputError(f"{name!r} cannot name a parameter. Use one word, such as w1.")
+        if meaning := _TAKEN.get(name):
+            mend = f"Choose another name, such as {name}_1."
+            raise InputError(f"{name} is {meaning}, so it cannot name a parameter. {mend}")
         self._require_free(name)
         number = math.nan if value is None else finite(value, name)
         self.named[name] = Parameter(number, value is not None, name)

@@ -117,6 +117,8 @@ class Explainer:
             raise InputError("that is taken over a sweep's runs. List them with `show: runs`.")
         if quantity.symbol in TOTALS:
             return self._score(quantity) if "." in quantity.symbol else None
+        if quantity.is_intermediate and quantity.phase == "update":
+            return read(self.last_update, quantity)
         if quantity.symbol in PARAMETERS and quantity.form != "gradient":
             if quantity.form == "old" or self.live.last_update is None:
                 return None
@@ -151,6 +153,10 @@ class Explainer:
     def _why_given(self, quantity: Quantity) -> str:
         if quantity.symbol in TOTALS:
             return "This is a count, kept as the run goes."
+        if quantity.symbol == "mask":
+            return "This is 0 if dropout left the unit out of the pass, and 1 if it kept it."
+        if quantity.is_intermediate:
+            return "This is what the last update started from."
         if quantity.symbol not in PARAMETERS:
             name = quantity.units[0]
             if source := self.state.network.context.get(name):

@@ -2,13 +2,23 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from difflib import get_close_matches
 from typing import Any
 
 from neurosim.errors import InputError, listed, unknown, within
-from neurosim.explain.quantity import GREEK, PARAMETERS, SWEEP_RESULTS, SYMBOLS, TOTALS, Quantity
+from neurosim.explain.quantity import (
+    GREEK,
+    OF_UNITS,
+    PARAMETERS,
+    SWEEP_RESULTS,
+    SYMBOLS,
+    TOTALS,
+    Quantity,
+)
 from neurosim.model.network import UnitGraph
+from neurosim.model.optimizers import OPTIMIZERS
 from neurosim.model.structure import connection_at
 
 _FORMS = {
@@ -92,6 +102,8 @@ class Notation:
                 )
             if name in chosen:
                 raise InputError(f"{name} cannot mean both {chosen[name]} and {key}.", key)
+            if name in self.network.named and built_in[key] in ("E", "eta"):
+                raise InputError(f"{name} is a parameter already. Rename one of the two.", key)
             chosen[name] = built_in[key]
         self._symbols = {"w": "W"} | built_in | chosen
         self._spellings = {symbol: name for name, symbol in chosen.items()}
@@ -172,6 +184,8 @@ class Notation:
         shown = symbol if symbol in SWEEP_RESULTS else self.symbol(symbol)
         if symbol == "parameter":
             shown, units = units[0], units[1:]
+            if units and shown in self.network.named and self._symbols.get(shown) in ("y", "s"):
+                units = (f"in {units[0]}", *units[1:])  # As y[f] is the output of f.
         elif not units and shown in self.labels:
             shown = SYMBOLS.get(symbol, shown)
         return spelling.indexed(spelling.word(shown), units) if units else spelling.word(shown)
@@ -190,13 +204,27 @@ class Notation:
         if not isinstance(text, str) or len(text) > 1000:
             raise InputError("name a quantity with one short string, such as 'W[i1,h1]'.")
         text = text.strip()
+        try:
+            return self._read_any(text)
+        except InputError:
+            # A bare 4 may be a value or a question's number, even if a unit has that name.
+            if text in self.network and any(map(str.isalpha, text)):
+                return self._output_of(text)
+            if quantity := self._read_intermediate(text):
+                return quantity
+            raise
+
+    def _output_of(self, name: str) -> Quantity:
+        return Quantity("x" if self.network[name].set == "I" else "y", (name,))
+
+    def _read_any(self, text: str) -> Quantity:
         if text in self.labels:
             return self.labels[text]
         if parts := re.fullmatch(r"[d∂](.+?)\s*/\s*[d∂](.+)", text):
             try:
                 return self._read_plain(text)  # A unit's own name may hold "/d".
             except InputError:
-                top, bottom = map(self._read_term, parts.groups())
+                top, bottom = self._read_term(parts[1]), self._read_bottom(parts[2])
                 return self._derivative(top, bottom, text)
         if text.startswith("batch "):
             return self._of_the_batch(self.read(text.removeprefix("batch ")), text)
@@ -208,14 +236,50 @@ class Notation:
                 return quantity._replace(form=form)
         return self._read_plain(text)
 
+    def _read_intermediate(self, text: str) -> Quantity | None:
+        if text == "norm":
+            return Quantity(text)
+        if text.startswith("last "):
+            change = self.read(text.removeprefix("last "))
+            return change._replace(form="last") if change.form == "change" else None
+        if not (parts := re.fullmatch(r"(old )?([^\[]+?)\s*\[(.+)\]", text)):
+            return None
+        old, name, inside = parts[1], self._symbols.get(parts[2], parts[2]), parts[3].strip()
+        if name in OF_UNITS and not old:
+            return Quantity(name, self._units(name, inside, text))
+        forms = (form for each in OPTIMIZERS.values() for form in (each, each.with_momentum))
+        steps = {step for form in forms if form for step, _ in form.steps[:-1]}
+        if not Quantity(name).is_intermediate or name not in {"g", *steps}:
+            return None
+        units: tuple[str, ...] = (inside,)
+        if inside not in self.network.named:
+            units = self._units(
+                "b" if inside in self.network or "," not in inside else "W", inside, text
+            )
+        owner = connection_at(self.network, units).parameter
+        return Quantity(name, Quantity.at(owner).units, "old" if old else "")
+
     def _read_term(self, text: str) -> Quantity:
-        """In a derivative, a unit's bare name stands for its output, as in df/dx."""
+        """In a derivative, any unit's bare name stands for its output, as in df/dx."""
         try:
             return self._read_plain(text)
         except InputError:
             if (name := text.strip()) not in self.network:
                 raise
-            return Quantity("x" if self.network[name].set == "I" else "y", (name,))
+            return self._output_of(name)
+
+    def _read_bottom(self, text: str) -> Quantity:
+        """What a derivative is by, which may be one use of a parameter, as in dE/dw[f]."""
+        name, bracket, _ = (part.strip() for part in text.partition("["))
+        if not bracket or name not in self.network.named:
+            return self._read_term(text)
+        uses = {self.name(q, False): q for q in map(Quantity.at, self.network.named[name].uses)}
+        for written, use in uses.items():
+            if written.replace(" ", "") == text.replace(" ", ""):
+                return use
+        with suppress(InputError):
+            return self._read_term(text)
+        raise InputError(f"{text} is not one of the uses of {name}, which are {listed(uses)}.")
 
     def _derivative(self, top: Quantity, bottom: Quantity, text: str) -> Quantity:
         if (top.symbol, bottom.symbol) == ("y", "s") and top.units == bottom.units:
@@ -235,7 +299,7 @@ class Notation:
         if gradient.form != "gradient" or gradient.top or not gradient.is_parameter:
             raise InputError(f"{text}: a batch has dE by a weight, a bias or a parameter.")
         name = connection_at(self.network, gradient.units).parameter.name
-        if name and gradient.symbol != "parameter":
+        if name and not gradient.is_named:
             raise InputError(f"{text}: an update uses no single share. Ask for batch dE/d{name}.")
         return gradient._replace(form="batch")
 

@@ -37,7 +37,7 @@ def no_path() -> float:
 def uses_of(scheduler: RecordingScheduler, quantity: Quantity) -> Sequence[Connection]:
     """Those that a gradient is the sum over. W[v,u] and b[u] are one use of a named parameter."""
     connection = connection_at(scheduler.network, quantity.units)
-    one_use = connection.parameter.name and quantity.symbol != "parameter"
+    one_use = connection.parameter.name and not quantity.is_named
     return [connection] if one_use else connection.parameter.uses
 
 
@@ -140,7 +140,7 @@ class Derivatives(Passes):
             self._send_back_to(needed)
         if quantity.is_parameter:
             shares = [self._share(use) for use in uses]
-            if uses[1:] or quantity.symbol == "parameter":
+            if uses[1:] or quantity.is_named:
                 return self.compute("share", uses[0].parameter, eq.tied_gradient, shares)
             return shares[0]
         if quantity.symbol == "s":

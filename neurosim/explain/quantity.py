@@ -26,7 +26,8 @@ SYMBOLS = {
 GREEK = {"delta": "δ", "theta": "θ", "eta": "η"}
 
 PARAMETERS = ("W", "b", "theta", "parameter")
-"""The last is for a named one, whose name stands in place of a unit's."""
+"""The last is for a named one, whose name stands in place of a unit's. For one use of it, the gate
+follows, and then the operand's number if the gate takes it more than once."""
 EPOCH_SCORES = ("E", "sse", "mae", "mistakes")
 SETS = ("train", "validation", "test", "folds")
 TOTALS = (
@@ -41,6 +42,9 @@ SWEEP_RESULTS = tuple(
     for name in ("converged", "diverged", "epochs", *(t for t in TOTALS if t.split(".")[0] in SETS))
 )
 """Each takes the number of a setting, as in sweep.converged[2]."""
+OF_UNITS = {"f": "forward", "mask": "forward", "mean pull": "backward"}
+"""The intermediates that belong to a unit, with their phases. The others belong to an update."""
+_KEPT = frozenset((*SYMBOLS, *PARAMETERS, *TOTALS, *SWEEP_RESULTS)) - OF_UNITS.keys()
 
 
 class Quantity(NamedTuple):
@@ -50,7 +54,7 @@ class Quantity(NamedTuple):
     units: tuple[str, ...] = ()
     form: str = ""
     """"gradient" for dE/d…, "batch" for the gradient that the last update used, "change" for what
-    it added, and "old" for as last used."""
+    it added, "last" for what the one before added, and "old" for as last used."""
     share: str | None = None
     """The unit o of dE[o]/d… or dy[o]/d…"""
     of: str = "E"
@@ -63,6 +67,10 @@ class Quantity(NamedTuple):
                 cls("parameter", (owner.name,), form) if owner.name else cls.at(owner.uses[0], form)
             )
         symbol = "b" if owner is owner.unit.bias else "parameter" if owner.unit.gate else "W"
+        if symbol == "parameter" and owner.parameter.name:
+            operands = owner.unit.incoming
+            if sum(each.parameter is owner.parameter for each in operands) > 1:
+                return cls(symbol, (*owner.address, str(operands.index(owner) + 1)), form)
         return cls(symbol, owner.address, form)
 
     def derivative_of(self, top: "Quantity | None") -> "Quantity":
@@ -79,6 +87,16 @@ class Quantity(NamedTuple):
         return self.symbol in PARAMETERS
 
     @property
+    def is_named(self) -> bool:
+        """Whether it is of a named parameter as a whole, and not of one use."""
+        return self.symbol == "parameter" and len(self.units) == 1
+
+    @property
+    def is_intermediate(self) -> bool:
+        """Whether it is a number on the way, such as f[h], g[v,u], norm or an optimizer's state."""
+        return self.form == "last" or self.symbol not in _KEPT
+
+    @property
     def plain(self) -> "Quantity":
         return Quantity(self.symbol, self.units)
 
@@ -87,6 +105,8 @@ class Quantity(NamedTuple):
         """The phase that must have run for it to have a value."""
         if self.symbol in SWEEP_RESULTS:
             return "sweep"
+        if self.is_intermediate:
+            return OF_UNITS.get(self.symbol, "update")
         if self.form in ("change", "batch") or self.symbol.startswith("epoch."):
             return "update"
         if (self.form == "gradient" and self.of == "E") or self.symbol == "delta":

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from neurosim.errors import DivergenceError, DomainError, InputError, OrderError
+from neurosim.explain.intermediates import intermediate
 from neurosim.explain.notation import Notation
 from neurosim.explain.partials import Derivatives, uses_of
 from neurosim.explain.quantity import SWEEP_RESULTS, TOTALS, Quantity
@@ -94,7 +95,7 @@ class State:
         last = self.scheduler.last
         if quantity.symbol.startswith("epoch."):
             return "It needs a whole epoch: put `train: {epochs: 1}` first."
-        if quantity.form in ("change", "batch"):
+        if quantity.phase == "update":
             return "Put `update` first."
         if last is None or (self.scheduler.waiting and self.scheduler.phase == "forward"):
             return "Put `forward` first."
@@ -114,6 +115,8 @@ def parameter_of(scheduler: RecordingScheduler, quantity: Quantity) -> Parameter
 def read(scheduler: RecordingScheduler, quantity: Quantity) -> Value | None:
     """A quantity of the last pass or update, with the scheduler's signs (θ gives b)."""
     symbol, last = quantity.symbol, scheduler.last
+    if quantity.is_intermediate:
+        return intermediate(scheduler, quantity)
     if quantity.form == "gradient":
         if last is None or not (last.settings.follows_gradient or quantity.of == "y"):
             return None

@@ -35,7 +35,10 @@ def read_key(text: str, notation: Notation) -> QuantityInUpdate:
             quantity = notation.read(re.sub(r"\bw\[", "W[", name.lower().replace("de/", "dE/")))
         except InputError:
             raise error from None
-    if quantity.symbol in (*TOTALS, *SWEEP_RESULTS) or (new and quantity.form in ("change", "old")):
+    if new and quantity.is_intermediate and quantity.phase == "update" and not quantity.form:
+        new = None  # An optimizer's m is the new one already.
+    is_past = quantity.form in ("change", "old", "last")
+    if quantity.symbol in (*TOTALS, *SWEEP_RESULTS) or (new and is_past):
         raise InputError(f"{text} is not a number of one update, so it cannot be marked.")
     if quantity.symbol == "x" and quantity.units[0] not in notation.network.I:
         raise InputError(f"{text} is a list. Give one input at a time, as X[v,u].")
@@ -95,6 +98,8 @@ def _answer(line: str, notation: Notation) -> tuple[QuantityInUpdate, Decimal] |
         if not typed.strip("_?.… "):
             return None  # A question that was left blank.
         if (value := written_number(re.sub(r"(?<=\d)(\.\.\.|…|[.,])$", "", typed))) is None:
+            if line[: cut.start()].strip() in notation.network and any(map(str.isalpha, typed)):
+                return None  # A unit's formula, copied from the question.
             raise InputError(f"'{typed[:40]}' is not a number. Write it like -0.1385 or 4.4e-4.")
         return key, value
     if errors and ("[" in line or written_number(typed) is not None):

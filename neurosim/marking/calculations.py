@@ -11,7 +11,7 @@ from neurosim.explain.quantity import Quantity
 from neurosim.explain.replay import reenact
 from neurosim.explain.tracing import Traced, Tracer, given
 from neurosim.explain.values import parameter_of, read
-from neurosim.marking.mistakes import Cause, Way
+from neurosim.marking.causes import Cause, Way
 from neurosim.maths.decimals import rounded
 from neurosim.maths.primitives import Equation
 from neurosim.model import equations as eq

@@ -9,6 +9,7 @@ from typing import Any
 from neurosim.data.rows import Rows
 from neurosim.errors import InputError, counted, listed
 from neurosim.explain.derivation import Deriver
+from neurosim.explain.expression import negated
 from neurosim.explain.notation import Notation
 from neurosim.files import read_bytes, text_of
 from neurosim.marking.answers import AnswerSheet, read_class, read_lines
@@ -147,13 +148,19 @@ def _parting(
 def working_of(
     calculation: Calculation, key: QuantityInUpdate, notation: Notation
 ) -> Iterator[Block]:
-    place = calculation.places[key][0]
+    place, sign = calculation.places[key]
     if place < 0 or calculation.nodes[place].equation is None:
         yield Text(f"{key.name(notation)} is simply {number(calculation.value(key))}.")
         return
-    step = Deriver(notation).step(calculation.nodes[place])
-    if calculation.nodes[place].name == "aside":
-        step.subject = replace(step.subject, quantity=key.quantity)
+    node, deriver, asked = calculation.nodes[place], Deriver(notation), key.quantity
+    step = deriver.step(node)
+    if asked.is_parameter and not asked.form:
+        asked = asked._replace(form=step.subject.quantity.form)
+    if asked != step.subject.quantity:
+        # One number may have several names, some for its negative: δ and dE/ds, or b and θ.
+        if deriver.named(node)[1] != (sign < 0):
+            step.expression = negated(step.expression)
+        step.subject = replace(step.subject, quantity=asked, value=calculation.value(key))
     step.general = False
     yield Working([step], notation)
 

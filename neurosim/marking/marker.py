@@ -10,8 +10,9 @@ from typing import Literal
 from neurosim.data.rows import Rows
 from neurosim.errors import DivergenceError, InputError
 from neurosim.explain.notation import Notation
+from neurosim.marking import conventions, mistakes
 from neurosim.marking.calculations import Calculation, QuantityInUpdate, usual_keys
-from neurosim.marking.mistakes import CAUSES, SLIP
+from neurosim.marking.causes import SLIP, Cause
 from neurosim.marking.rounding import Habits, WrittenAnswer, decimals_of, follow, reproduces
 from neurosim.maths.decimals import ROUNDABLE
 from neurosim.model.network import UnitGraph
@@ -19,6 +20,7 @@ from neurosim.model.recording import RecordingScheduler
 from neurosim.model.structure import connections_of, copy_of
 from neurosim.training.story import Entry, Limit
 
+CAUSES = [c for c in (vars(mistakes) | vars(conventions)).values() if isinstance(c, Cause)]
 MOST_WORK = 5000
 """Parameters times rows, which is far past what anyone works by hand."""
 Verdict = Literal["right", "follows", "wrong"]
@@ -73,10 +75,14 @@ class Marker:
     def calculations(self) -> list[Calculation]:
         """One for each way of each cause that changes anything here."""
         scheduler = RecordingScheduler(copy_of(self.notation.network), self.settings)
+        by = (key.quantity.units for key in self.keys if key.quantity.form == "gradient")
+        inputs_asked = not {(name,) for name in self.notation.network.I}.isdisjoint(by)
         calculations = []
         for cause in CAUSES:
             seen = {self._outcome(self.right)}
             for way in cause.ways(scheduler):
+                if way.at_inputs and not inputs_asked:
+                    continue
                 try:
                     calculation = Calculation(
                         self.entries, self.keys, self.notation, self.rows, cause, way

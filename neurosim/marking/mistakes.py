@@ -1,88 +1,33 @@
-"""The catalogue. Each cause is the real scheduler with an equation, operand or setting swapped.
-
-A swap is given the scheduler and one call of `compute`, and returns other operands, or an equation
-and its operands, or None to leave the call alone. A cause yields a swap for each way of making it.
-"""
+"""The causes that are mistakes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import pairwise, permutations
 from typing import Any
 
-from neurosim.maths.syntax import symbols
+from neurosim.marking.causes import MOST_ONE_BY_ONE, Swap, Way, at, both, cause
 from neurosim.model import equations as eq
-from neurosim.model.activations import ACTIVATIONS
-from neurosim.model.losses import LOSSES
 from neurosim.model.optimizers import descent_with_momentum
-from neurosim.model.perceptrons import RULES
 from neurosim.model.recording import RecordingScheduler
+from neurosim.model.refinements import dropped_out
 from neurosim.model.structure import layers_of
-from neurosim.model.unit import Parameter, Unit
-
-Swap = Callable[[Any, str, Any, Any, tuple[Any, ...]], Any]
-MOST_ONE_BY_ONE = 8
-"""Up to this many hidden and output units, a mistake made at just one of them is looked for."""
-
-
-@dataclass(frozen=True)
-class Way:
-    swap: Swap | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    flips: tuple[str, ...] = ()
-    """Symbols that are written with the opposite sign."""
-    line: str = ""
-    """For a convention: the scenario line that would make the numbers right."""
-
-
-@dataclass(frozen=True)
-class Cause:
-    id: str
-    message: str
-    ways: Callable[[RecordingScheduler], Iterator[Way]]
-
-    @property
-    def is_convention(self) -> bool:
-        return self.id.startswith("other_")
-
-
-CAUSES: list[Cause] = []
-SLIP = "slip"
-
-
-def cause(ways: Callable[[RecordingScheduler], Iterator[Way]]) -> Cause:
-    """The function's name is the id, and its docstring what the student is told."""
-    CAUSES.append(Cause(ways.__name__, " ".join((ways.__doc__ or "").split()), ways))
-    return CAUSES[-1]
-
-
-def at(name: str, change: Callable[..., Any], sets: str = "HO") -> Way:
-    """Wherever `name` is computed, `change(scheduler, owner, …)` may give other operands by name.
-
-    It takes by name those that it needs, and an equation without them is left alone.
-    """
-    needed = symbols(change)[2:]
-
-    def swap(s: Any, called: str, owner: Any, equation: Any, operands: tuple[Any, ...]) -> Any:
-        if called != name:
-            return None
-        use: Any = owner.uses[0] if isinstance(owner, Parameter) else owner
-        unit, named = getattr(use, "unit", use), dict(zip(symbols(equation), operands, strict=True))
-        if not (unit and unit.set in sets and named.keys() >= set(needed)):
-            return None
-        changed = change(s, owner, *(named[symbol] for symbol in needed))
-        return changed and (equation, [changed.get(symbol, old) for symbol, old in named.items()])
-
-    return Way(swap)
-
-
-def both(*ways: Way) -> Way:
-    return Way(
-        lambda *call: next(filter(None, (way.swap and way.swap(*call) for way in ways)), None)
-    )
+from neurosim.model.unit import Connection, Parameter, Unit
 
 
 def minus(value: float) -> float:
     return -value
+
+
+def whole() -> float:
+    return 1.0
+
+
+def itself(x: float) -> float:
+    return x
+
+
+def unscaled(mask: float, f: float) -> float:
+    return mask * f
 
 
 def unsloped(own: float, back: float) -> float:
@@ -163,26 +108,102 @@ def raw_error_back(_: RecordingScheduler) -> Iterator[Way]:
 
 @cause
 def one_path(s: RecordingScheduler) -> Iterator[Way]:
-    """Only one of the units that a hidden unit feeds was counted in its δ. It takes the sum over
-    all of them."""
+    """Only one of the paths that leave a unit was counted in its δ or gradient. It takes the sum
+    over all that the unit feeds."""
 
-    def only(choose: Callable[[list[Any]], Any], unit: Unit | None = None) -> Way:
+    def only(choose: Callable[[list[Any]], int], sets: str, name: str | None = None) -> Way:
         def cut(s: Any, u: Unit, W: list[Any], delta: list[Any]) -> Any:
-            if unit and u.name != unit.name:
+            if name not in (None, u.name):
                 return None
             kept = choose(delta)
-            return {"W": [W[[*map(id, delta)].index(id(kept))]], "delta": [kept]}
+            return {"W": [W[kept]], "delta": [delta[kept]]}
 
-        return at("back", cut)
+        return replace(at("back", cut, sets), at_inputs="I" in sets)
 
     place = {unit.name: number for number, unit in enumerate(s.order)}
-    for end in (min, max):
-        yield only(lambda delta, end=end: end(delta, key=lambda d: place[d.owner.name]))  # type: ignore[misc]
-    for n in range(min(max(len(unit.outgoing) for unit in s.computing), MOST_ONE_BY_ONE)):
-        yield only(lambda delta, n=n: delta[min(n, len(delta) - 1)])  # type: ignore[misc]
-        for unit in s.computing if len(s.computing) <= MOST_ONE_BY_ONE else ():
-            if len(unit.outgoing) > max(n, 1):
-                yield only(lambda delta, n=n: delta[n], unit)  # type: ignore[misc]
+
+    def by_place(end: Callable[..., int]) -> Callable[[list[Any]], int]:
+        return lambda delta: end(range(len(delta)), key=lambda n: place[delta[n].owner.name])
+
+    is_small = sum(not unit.gate for unit in s.computing) <= MOST_ONE_BY_ONE
+    for sets in ("HO", "I", "IHO"):
+        forks = [unit for unit in s.order if unit.set in sets and unit.outgoing[1:]]
+        widest = max((len(unit.outgoing) for unit in forks), default=0)
+        for end in (min, max) if forks else ():
+            yield only(by_place(end), sets)
+        for n in range(min(widest, MOST_ONE_BY_ONE)):
+            yield only(_nth(n), sets)
+            for unit in (
+                forks if is_small and sets != "IHO" and 1 < len(forks) <= MOST_ONE_BY_ONE else ()
+            ):
+                if len(unit.outgoing) > n:
+                    yield only(_nth(n), sets, unit.name)
+
+
+def _nth(n: int) -> Callable[[list[Any]], int]:
+    """The place n in a list, or the last of a shorter one."""
+    return lambda terms: min(n, len(terms) - 1)
+
+
+@cause
+def one_share(s: RecordingScheduler) -> Iterator[Way]:
+    """Only one use of a tied weight or parameter was counted in its gradient. It takes the sum of
+    the shares of all its uses."""
+
+    def only(n: int, name: str | None = None) -> Way:
+        def swap(_: Any, __: str, owner: Any, equation: Any, operands: Any) -> Any:
+            if equation is not eq.tied_gradient or name not in (None, repr(owner)):
+                return None
+            return equation, [[operands[0][_nth(n)(operands[0])]]]
+
+        return Way(swap)
+
+    tied = [p for p in s.learners.tied if p.uses[1:] and p not in s.learners.resting]
+    most = max((len(parameter.uses) for parameter in tied), default=0)
+    for n in (n for n in range(most) if n < MOST_ONE_BY_ONE or n == most - 1):
+        yield only(n)
+        for parameter in tied if 1 < len(tied) <= MOST_ONE_BY_ONE else ():
+            if len(parameter.uses) > n:
+                yield only(n, repr(parameter))
+
+
+def _at_gates(gates: list[Unit], derivative: Callable[[Connection], Any]) -> Iterator[Way]:
+    """Another ∂s/∂X, as an equation and its operands: at all of these gates, or at just one."""
+
+    def among(names: set[str]) -> Way:
+        def swap(_: Any, name: str, operand: Any, *__: Any) -> Any:
+            return name == "derivative" and operand.unit.name in names and derivative(operand)
+
+        return Way(swap)
+
+    if gates:
+        yield among({unit.name for unit in gates})
+    for unit in gates if 1 < len(gates) <= MOST_ONE_BY_ONE else ():
+        yield among({unit.name})
+
+
+@cause
+def max_to_all(s: RecordingScheduler) -> Iterator[Way]:
+    """A max or min gate's gradient was sent to all of its operands, as an add gate's is. Only the
+    one that was chosen gets it, and the others get 0."""
+    gates = [unit for unit in s.computing if unit.gate and unit.gate.name in ("max", "min")]
+    yield from _at_gates(gates, lambda _: (whole, ()))
+
+
+@cause
+def own_operand(s: RecordingScheduler) -> Iterator[Way]:
+    """A product's derivative by an operand was taken to be that operand. It is the other one:
+    ∂(a·b)/∂a = b."""
+
+    def own(operand: Connection) -> Any:
+        return itself, [operand.unit.x[operand.unit.incoming.index(operand)]]
+
+    gates = [unit for unit in s.computing if unit.gate and unit.gate.name == "multiply"]
+    # Few who muddle a·b also muddle 2·a.
+    varying = [u for u in gates if all(c.source or c.parameter.name for c in u.incoming)]
+    yield from _at_gates(varying, own)
+    if varying and varying != gates:
+        yield next(_at_gates(gates, own))
 
 
 @cause
@@ -266,73 +287,24 @@ def no_rate(_: RecordingScheduler) -> Iterator[Way]:
     yield at("change", lambda s, w, eta: {"eta": 1.0})
 
 
-def _set(s: RecordingScheduler, **keys: Any) -> Iterator[Way]:
-    if any(getattr(s.settings, key) != value for key, value in keys.items()):
-        pairs = (
-            f"{key}: {value:g}" if isinstance(value, float) else f"{key}: {value}"
-            for key, value in keys.items()
-        )
-        yield Way(settings=keys, line=f"learning: {{{', '.join(pairs)}}}")
+@cause
+def no_clip(s: RecordingScheduler) -> Iterator[Way]:
+    """The gradient was not clipped. Where the norm of the whole gradient is above `clip`, every
+    part of it is first multiplied by clip/norm."""
+    if s.settings.clip:
+        yield Way(settings={"clip": 0.0})
 
 
 @cause
-def other_loss(s: RecordingScheduler) -> Iterator[Way]:
-    """This follows another definition of the loss."""
-    for name in LOSSES.built_in if s.settings.needs_targets and not s.softmax.groups else ():
-        if LOSSES[name].needs_targets and not LOSSES[name].direct:
-            yield from _set(s, loss=name)
+def no_dropout_scale(s: RecordingScheduler) -> Iterator[Way]:
+    """The units that dropout kept were not scaled up. Their outputs, and so their slopes, are
+    divided by 1 − dropout."""
 
+    def left_out_of(*names: str) -> Way:
+        def swap(_: Any, name: str, __: Any, equation: Any, operands: Any) -> Any:
+            return equation is dropped_out and name in names and (unscaled, operands[:2])
 
-@cause
-def other_biases(s: RecordingScheduler) -> Iterator[Way]:
-    """This follows another convention on whether biases learn, stay fixed or are shared."""
-    for biases in ("learn", "fixed", "shared") if s.settings.has_biases else ():
-        yield from _set(s, biases=biases)
+        return Way(swap)
 
-
-@cause
-def other_delta_sign(_: RecordingScheduler) -> Iterator[Way]:
-    """This gives δ the opposite sign, as many books do."""
-    for flips in (("delta",), ("delta", "e")):
-        yield Way(flips=flips, line="notation: {delta_sign: OTHER}")
-
-
-@cause
-def other_batch(s: RecordingScheduler) -> Iterator[Way]:
-    """This follows another convention on when rows' gradients are applied: one by one, summed or
-    averaged."""
-    batch = "all" if s.settings.batch == 1 else s.settings.batch
-    yield from _set(s, batch=1)
-    for reduce in ("mean", "sum"):
-        yield from _set(s, batch=batch, reduce=reduce)
-
-
-@cause
-def other_step(s: RecordingScheduler) -> Iterator[Way]:
-    """This follows another step function."""
-    for side in ("high", "low") if not s.settings.follows_gradient else ():
-        for low in (0, -1):
-            step = ACTIVATIONS.choose({"step": {"low": low, "at_threshold": side}}).output
-
-            def swap(s: Any, name: str, u: Any, _: Any, operands: Any, f: Any = step) -> Any:
-                is_step = name == "y" and u.activation.slope is None
-                return is_step and (f.equation, f.pick((operands[0], *f.constants)))
-
-            yield Way(swap, line=f"activation: {{step: {{low: {low}, at_threshold: {side}}}}}")
-
-
-@cause
-def other_momentum(s: RecordingScheduler) -> Iterator[Way]:
-    """This follows another form of momentum: none, or with the new step scaled by 1 − momentum."""
-    if (momentum := s.settings.momentum) and s.settings.optimizer == "sgd":
-        yield from _set(s, momentum=0.0)
-        yield from _set(s, rate=s.settings.rate * (1 - momentum))
-
-
-@cause
-def other_perceptron_rule(s: RecordingScheduler) -> Iterator[Way]:
-    """This follows another form of the perceptron rule, with the error d − y or the target d."""
-    for rule in (
-        [n for n, r in RULES.items() if r.signal] if not s.settings.follows_gradient else ()
-    ):
-        yield from _set(s, rule=rule, **{"margin": 0.0} if s.settings.margin else {})
+    if s.settings.dropout:
+        yield from (left_out_of("y", "slope"), left_out_of("slope"), left_out_of("y"))

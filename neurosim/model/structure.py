@@ -73,9 +73,13 @@ def address_of(parameter: Parameter) -> Address:
 
 
 def connection_at(network: UnitGraph, address: Address) -> Connection:
-    """For a named parameter, its first use."""
-    if len(address) == 1 and address[0] in network.named:
-        return network.named[address[0]].uses[0]
+    """For a named parameter, its first use, or that at the gate and operand's number given."""
+    if named := network.named.get(address[0]):
+        if address[2:]:
+            return network[address[1]].incoming[int(address[2]) - 1]
+        for use in named.uses:
+            if not address[1:] or use.address == address:
+                return use
     unit = network[address[-1]]
     connection = network.between(*address) if len(address) == 2 else unit.bias
     if connection is None or unit.gate:
