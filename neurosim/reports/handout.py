@@ -93,7 +93,8 @@ def _set_meanwhile(state: State, update: UpdateStart) -> Iterator[Block]:
 
 
 def solution(state: State, title: str | None) -> Iterator[Block]:
-    yield Text(title or "One step of learning", "title")
+    usual = "One step of learning" if state.scheduler.learners.moving else "Forward and backward"
+    yield Text(title or usual, "title")
     last, update = state.scheduler.last, state.scheduler.last_update
     assert last is not None
     passes = update.passes if update else [last]

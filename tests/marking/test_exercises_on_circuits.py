@@ -11,7 +11,6 @@ import neurosim
 from neurosim.reports import handout
 from neurosim.reports.blocks import Group, Table
 from neurosim.reports.formats.writers import writer
-from neurosim.reports.pictures.circuit_picture import CircuitPainter
 
 CIRCUIT = {
     "network": {"inputs": ["a", "b"], "hidden": {"c": "a+b"}, "outputs": {"e": "c * sqrt(b^2)"}},
@@ -109,18 +108,3 @@ def test_a_formula_that_has_been_rewired_is_no_longer_stated():
     network = neurosim.load(CIRCUIT).network.copy()
     network.connect("e.1", ["a"])
     assert (network["c"].formula, network["e"].formula) == ("a+b", None)
-
-
-@pytest.mark.parametrize(
-    ("formula", "has_tiny"), [("(a + b + 0.1) * 3", False), ("a * b * 1e-17", True)]
-)
-def test_a_sum_that_cancels_shows_as_zero_and_a_tiny_number_does_not(formula, has_tiny):
-    network = {"inputs": ["a", "b"], "outputs": {"f": formula}}
-    sim = neurosim.load({"network": network, "learning": {"loss": "output"}})
-    sim.forward(x=[0.5, -0.6])
-    sim.backward()
-    assert 0 < abs(sim["y[f]"]) < 1e-15
-    labels = CircuitPainter(sim.notation, 4, True).scene(sim.state).labels
-    assert any("e−1" in label.text for label in labels) == has_tiny
-    assert ("e-1" in sim.show("units").format()) == has_tiny
-    assert ("e−1" in sim.explain("forward").format()) == has_tiny

@@ -51,8 +51,9 @@ def press(page, key, times=1):
 def test_every_lesson_steps_to_its_end_and_fits_a_phone(opened, lesson):
     page = opened(lesson, width=380)
     press(page, "End")
-    assert page.inner_text("#heading").startswith("Update")
-    if lesson != "cs231n-circuit":  # It has nothing to learn.
+    learns = lesson != "cs231n-circuit"
+    assert page.inner_text("#heading").startswith("Update" if learns else "Backward")
+    if learns:
         page.locator("#slider").press("End")
         assert "The weights at" in page.inner_text("#heading")
     assert page.evaluate("document.documentElement.scrollWidth") <= 380

@@ -10,7 +10,6 @@ from neurosim.explain.notation import Notation, Spelling
 from neurosim.explain.quantity import Quantity
 from neurosim.reports.formats.latex import escape
 from neurosim.reports.numbers import number
-from neurosim.reports.round_off import cleared
 
 Mode = Literal["general", "units", "numbers"]
 CHOICE, SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(6)
@@ -111,8 +110,7 @@ class TextPrinter(Printer, Spelling):
         if general == " = ".join([subject, *sides]):
             general = None
         self.mode = "numbers"
-        value = cleared(step.subject.value, self.notation.network)
-        result = self.number(value, max(self.digits, step.places or 0))
+        result = self.number(step.subject.value, max(self.digits, step.places or 0))
         return general, subject, list(dict.fromkeys([*sides, self(whole), result]))
 
     def number(self, value: float, digits: int) -> str:
@@ -134,9 +132,8 @@ class TextPrinter(Printer, Spelling):
             node = expression.node
             exact = node is not None and (node.places is not None or node.equation is None)
             digits = 6 if exact and round(expression.value, 6) == expression.value else 0
-        shown = cleared(expression.value, self.notation.network)
-        text = self.number(shown, max(digits, self.digits))
-        if shown < 0:
+        text = self.number(expression.value, max(digits, self.digits))
+        if expression.value < 0:
             return text, NEGATIVE
         return text, ATOM if text.replace(".", "").isdigit() else PRODUCT
 

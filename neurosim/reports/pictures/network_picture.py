@@ -34,7 +34,6 @@ from neurosim.reports.pictures.shapes import (
     trimmed,
 )
 from neurosim.reports.pictures.unit_positions import Diagram, Link, Node
-from neurosim.reports.round_off import cleared
 
 MOST_TIED = 16
 MOST_SHARES = 4
@@ -133,7 +132,6 @@ class Painter:
         return scene
 
     def _number(self, value: float) -> str:
-        value = cleared(value, self.notation.network)
         return "?" if math.isnan(value) else number(value, self.digits).replace("-", "−")
 
     def _update(self, connection: Connection, numbers: Numbers) -> str:

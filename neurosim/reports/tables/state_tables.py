@@ -6,14 +6,13 @@ from typing import Literal
 
 from neurosim.errors import counted, listed
 from neurosim.explain.quantity import Quantity
-from neurosim.explain.values import State, Value, is_waiting
+from neurosim.explain.values import State, is_waiting
 from neurosim.model.structure import connections_into, layers_of
 from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.reports.blocks import Block, Table, Text, grouped
 from neurosim.reports.contents import Cell
 from neurosim.reports.conventions import kind_of
 from neurosim.reports.numbers import number
-from neurosim.reports.round_off import cleared
 
 MOST_UNITS = 40
 MOST_WEIGHTS = 150
@@ -79,16 +78,11 @@ def units(state: State, named: ChosenUnits = None, wiring: bool = True) -> Table
     chosen, scheduler, stale = _chosen(state, named), state.scheduler, state.scheduler.stale
     has_gates, has_targets = any(u.gate for u in chosen), scheduler.settings.needs_targets
 
-    def shown(value: Value | None) -> Cell:
-        if isinstance(value, list):
-            return [cleared(each, state.network) for each in value]
-        return value and cleared(value, state.network)
-
     def values(name: str, form: str = "") -> list[Cell]:
         return [
             None
             if (unit.set == "I" and name not in "xy") or (unit.gate and name == "b")
-            else shown(state.peek(Quantity(name, (unit.name,), form)))
+            else state.peek(Quantity(name, (unit.name,), form))
             for unit in chosen
         ]
 
