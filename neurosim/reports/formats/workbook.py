@@ -270,7 +270,8 @@ def _heading(node: Traced, notation: Notation) -> str:
         if node.name == "used":
             return notation.name(Quantity.at(node.owner))
         return f"Σ {notation.name(Quantity.at(node.owner, 'gradient'))}"
-    return notation.name(node.quantity)
+    # A plain g is what the optimizer gets, which `l2` may yet add to.
+    return "clipped " * (node.name == "clipped") + notation.name(node.quantity)
 
 
 def _write_training(book: Any, sheet: Any, recorder: _Recorder, formulas: _Formulas) -> int:
