@@ -61,6 +61,7 @@ def test_a_circuit_that_learns_nothing_is_asked_for_values_and_gradients(tmp_pat
     assert r"e = c \* sqrt(b^2)" in read(tmp_path, "01-question.md")
 
 
+@pytest.mark.slow
 def test_a_convolution_with_relu_and_max_gives_exercises_in_which_the_kernel_learns(tmp_path):
     neurosim.exercise({"network": POOLED}, 2, tmp_path)
     for number in ("01", "02"):
@@ -75,6 +76,7 @@ def test_a_convolution_with_relu_and_max_gives_exercises_in_which_the_kernel_lea
 
 
 @pytest.mark.parametrize("learning", [{"dropout": 0.1}, {"dropout": 0.8, "batch": 2}])
+@pytest.mark.slow
 def test_each_row_drops_some_units_and_keeps_some(tmp_path, learning):
     names = ["h1", "h2", "h3"]
     hidden = {name: {"pre": ["x"], "activation": "tanh"} for name in names}
