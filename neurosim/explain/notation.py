@@ -166,20 +166,20 @@ class Notation:
         return self._label_of.get(quantity)
 
     def name(self, quantity: Quantity, labelled: bool = True, spelling: Spelling = PLAIN) -> str:
-        def name(part: Quantity) -> str:
-            return self.name(part, labelled, spelling)
-
         symbol, units, form = quantity[:3]
         if labelled and quantity in self._label_of:
             return spelling.word(self._label_of[quantity])
         if form == "gradient":
-            return spelling.derivative(name(quantity.top or Quantity("E")), name(quantity.plain))
+            top = self.name(quantity.top or Quantity("E"), labelled, spelling)
+            return spelling.derivative(top, self.name(quantity.plain, labelled, spelling))
         if form == "change":
-            return spelling.change(name(quantity.plain))
+            return spelling.change(self.name(quantity.plain, labelled, spelling))
         if form:
             inner = {"batch": "gradient", "last": "change"}.get(form, "")
-            return spelling.marked(form, name(quantity._replace(form=inner)))
-        if symbol in TOTALS:
+            return spelling.marked(
+                form, self.name(quantity._replace(form=inner), labelled, spelling)
+            )
+        if not units and symbol in TOTALS:
             return spelling.word(re.sub(r"(?<=\.)E$", lambda _: self.symbol("E"), symbol))
         shown = symbol if symbol in SWEEP_RESULTS else self.symbol(symbol)
         if symbol == "parameter":

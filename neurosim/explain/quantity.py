@@ -75,7 +75,7 @@ class Quantity(NamedTuple):
 
     def derivative_of(self, top: "Quantity | None") -> "Quantity":
         share = top.units[0] if top and top.units else None
-        return self._replace(form="gradient", share=share, of=top.symbol if top else "E")
+        return Quantity(self.symbol, self.units, "gradient", share, top.symbol if top else "E")
 
     @property
     def top(self) -> "Quantity | None":
@@ -103,7 +103,7 @@ class Quantity(NamedTuple):
     @property
     def phase(self) -> str | None:
         """The phase that must have run for it to have a value."""
-        if self.symbol in SWEEP_RESULTS:
+        if self.symbol.startswith("sweep."):
             return "sweep"
         if self.is_intermediate:
             return OF_UNITS.get(self.symbol, "update")
@@ -111,5 +111,5 @@ class Quantity(NamedTuple):
             return "update"
         if (self.form == "gradient" and self.of == "E") or self.symbol == "delta":
             return "backward"
-        lasting = self.symbol in (*PARAMETERS, *TOTALS) and self.symbol != "row"
+        lasting = self.is_parameter or (self.symbol in TOTALS and self.symbol != "row")
         return None if lasting and not self.form else "forward"

@@ -55,15 +55,14 @@ class Traced(float):
         """The name that it goes by."""
         name, owner = self.name, self.owner
         if isinstance(owner, Connection | Parameter):
-            plain = Quantity.at(owner)
             if name in ("gradient", "correction", "share"):
-                return plain.derivative_of(self.top)
+                return Quantity.at(owner).derivative_of(self.top)
             if name in ("W", "b"):
-                return plain._replace(form="new" if self.equation else "")
+                return Quantity.at(owner, "new" if self.equation else "")
             if form := {"change": "change", "last change": "last", "batch": "batch"}.get(name):
-                return plain._replace(form=form)
+                return Quantity.at(owner, form)
             form, _, symbol = ("g" if name in GATHERED else name).rpartition(" ")
-            return Quantity(symbol, plain.units, form and "old")
+            return Quantity(symbol, Quantity.at(owner).units, form and "old")
         units = (owner.name,) if owner else ()
         if name in ("dE/dy", "dE/ds", "share"):
             return Quantity("y" if name == "dE/dy" else "s", units).derivative_of(self.top)

@@ -53,7 +53,9 @@ class _Student(Tracer):
 
     def configure(self, settings: Settings) -> None:
         # Rounding is applied afterwards, in each of the ways that people do it.
-        super().configure(replace(settings, round=None, **self.way.settings))
+        if settings.round is not None or self.way.settings:
+            settings = replace(settings, round=None, **self.way.settings)
+        super().configure(settings)
 
     def _kept(self, node: Traced) -> Traced:
         self.nodes.append(node)
@@ -71,7 +73,8 @@ class _Student(Tracer):
             self.errors[owner] = operands[1:]
             self.by_output[owner] = self.aside(output_gradient, *operands[1:])
             equation, operands = signal_from_gradient, (operands[0], self.by_output[owner])
-        return self._kept(super().compute(name, owner, equation, *operands))
+        self.nodes.append(node := super().compute(name, owner, equation, *operands))
+        return node
 
     def assign(self, parameter: Parameter, value: float) -> None:
         parameter.value = self._kept(given(value, parameter))
@@ -105,7 +108,7 @@ class _Student(Tracer):
         if quantity.form == "batch":
             return self.batch_gradients.get(parameter_of(self, quantity)), 1
         if quantity.is_parameter and not quantity.form and not new:
-            quantity = quantity._replace(form="old")
+            quantity = Quantity(quantity.symbol, quantity.units, "old")
         if (
             quantity.form == "gradient"
             and not quantity.share
@@ -169,14 +172,14 @@ class Calculation:
         self.constants: list[float] = []
 
         def placed(operand: Any) -> Any:
+            if (number := place.get(id(operand))) is not None:
+                return number
             if isinstance(operand, list):
-                return list(map(placed, operand))
-            if id(operand) not in place:
-                self.constants.append(float(operand))
-                return -len(self.constants)
-            return place[id(operand)]
+                return [*map(placed, operand)]
+            self.constants.append(float(operand))
+            return -len(self.constants)
 
-        self.steps = [(node.equation, list(map(placed, node.operands))) for node in self.nodes]
+        self.steps = [(node.equation, [*map(placed, node.operands)]) for node in self.nodes]
         self.places: dict[QuantityInUpdate, tuple[int, int]] = {}
         """Where each key's number is, and the sign that it is written with."""
         for key, (node, sign) in found.items():

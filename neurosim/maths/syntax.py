@@ -22,6 +22,7 @@ _NAMES: dict[object, str] = {function: name for name, function in (FUNCTIONS | R
 _NAMES |= {math.exp: "exp", math.log: "ln", math.log1p: "log1p", math.sqrt: "sqrt"}
 
 
+@cache
 def symbols(equation: Equation) -> tuple[str, ...]:
     return equation.__code__.co_varnames[: equation.__code__.co_argcount]
 
@@ -101,27 +102,26 @@ class Walker(Generic[T]):
         return self.walk(_returned(equation), scope)
 
     def walk(self, node: ast.expr, scope: Scope) -> T:
-        def operation(name: str, *parts: ast.expr) -> T:
-            return self.operation(name, [self.walk(part, scope) for part in parts])
-
         match node:
-            case ast.Name(name) if name in scope.operands:
-                return self.symbol(scope.operands[name])
+            case ast.Name() if node.id in scope.operands:
+                return self.symbol(scope.operands[node.id])
+            case ast.BinOp() if name := _OPERATORS.get(type(node.op)):
+                sides = [self.walk(node.left, scope), self.walk(node.right, scope)]
+                return self.operation(name, sides)
             case ast.Constant(int(number) | float(number)):
                 return self.number(number)
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.walk(operand, scope)
             case ast.UnaryOp(ast.USub(), operand):
-                return operation("neg", operand)
-            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                return operation(_OPERATORS[type(operator)], left, right)
+                return self.operation("neg", [self.walk(operand, scope)])
             case ast.Call(_, _, []):
                 return self.call(node, scope)
             case _ if scope.equation is None:
                 pass
             case ast.IfExp(ast.Compare(left, [test], [right]), chosen, other):
                 if type(test) in _COMPARISONS:
-                    holds = operation(_COMPARISONS[type(test)], left, right)
+                    sides = [self.walk(left, scope), self.walk(right, scope)]
+                    holds = self.operation(_COMPARISONS[type(test)], sides)
                     return self.choice(
                         holds, lambda: self.walk(chosen, scope), lambda: self.walk(other, scope)
                     )

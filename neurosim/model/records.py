@@ -161,6 +161,8 @@ class Registry(dict[str, R], Generic[R]):
         """The record for `"tanh"`, or for `{"sigmoid": {"steepness": 2}}`."""
         if isinstance(spec, Record):
             spec = spec.spec()
+        if isinstance(spec, str) and spec in self:
+            return self[spec]
         match list(spec.items()) if isinstance(spec, Mapping) else [(spec, {})]:
             case [(str(name), Mapping() as options)]:
                 if name.lower() not in self:

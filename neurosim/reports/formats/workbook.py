@@ -152,10 +152,13 @@ class _Formulas(Printer):
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
         self.cells: dict[int, str] = {}
+        self._signs: dict[str, int] = {}
         self._builder = ExpressionBuilder(self._operand, most=None)
 
     def sign(self, node: Traced) -> int:
-        return self.notation.sign(node.quantity)
+        if node.name not in self._signs:
+            self._signs[node.name] = self.notation.sign(node.quantity)
+        return self._signs[node.name]
 
     def _operand(self, node: Traced) -> Expression:
         if id(node) not in self.cells:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, repeat
 from statistics import fmean
 
 from neurosim.errors import counted
@@ -151,8 +151,8 @@ class Diagram:
             points = link.points
             others = [p for other in self.links if other is not link for p in other.points]
             others = [p for p in others if points[0][0] < p[0] < points[-1][0]]
-            lines = [min((math.dist(p, other) for other in others), default=1) for p in points]
-            labels = [min((math.dist(p, other) for other in taken), default=1) for p in points]
+            lines = [min(map(math.dist, repeat(p), others), default=1) for p in points]
+            labels = [min(map(math.dist, repeat(p), taken), default=1) for p in points]
             room = {
                 n: 3 * min(*labels[n - 3 : n + 4], 0.16)
                 + sum(min(gap, 0.15) for gap in lines[n - 3 : n + 4]) / 7
