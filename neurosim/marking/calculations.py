@@ -19,7 +19,7 @@ from neurosim.model.arithmetic import Owner
 from neurosim.model.network import UnitGraph
 from neurosim.model.recording import Pass, RecordingScheduler
 from neurosim.model.settings import Settings
-from neurosim.model.structure import connections_of
+from neurosim.model.structure import connections_of, uncollected
 from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.training.story import Entry
 
@@ -140,6 +140,7 @@ def _regrouped(entry: Entry, batch: object, rows: Rows) -> list[Entry]:
 class Calculation:
     """The numbers in the order computed. Operands are places in that list."""
 
+    @uncollected()
     def __init__(
         self,
         entries: list[Entry],

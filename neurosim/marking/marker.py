@@ -77,9 +77,9 @@ class Marker:
         scheduler = RecordingScheduler(copy_of(self.notation.network), self.settings)
         by = (key.quantity.units for key in self.keys if key.quantity.form == "gradient")
         inputs_asked = not {(name,) for name in self.notation.network.I}.isdisjoint(by)
-        calculations = []
+        calculations, right = [], self._outcome(self.right)
         for cause in CAUSES:
-            seen = {self._outcome(self.right)}
+            seen = {right}
             for way in cause.ways(scheduler):
                 if way.at_inputs and not inputs_asked:
                     continue

@@ -14,7 +14,7 @@ def unreachable_targets(network: UnitGraph, rows: Rows) -> Iterator[str]:
     said, targets = set(), rows.targets().values()
     for number, unit in enumerate(network.units("O")):
         f = unit.activation
-        for target in (d[number] for d in targets if d is not None):
+        for target in dict.fromkeys(d[number] for d in targets if d is not None):
             if f in said:
                 break
             if f.slope is None and target not in (f.low, f.high, f.output(0)):

@@ -74,17 +74,18 @@ def _causes(seen: dict[Unit, list[tuple[float, float]]], targets: dict[Unit, Any
             "Bring them to about ±1, as `encode: standard` does."
         )
 
-    def flat(unit: Unit, s: float, y: float) -> bool:
+    def flat(unit: Unit) -> list[bool]:
         f = unit.activation
         if f.slope is None or f.group is not None or math.isinf(f.high - f.low):
-            return False
-        return abs(f.derivative(s, y)) < FLAT * f.derivative(0, f.output(0))
+            return [False] * len(seen[unit])
+        least = FLAT * f.derivative(0, f.output(0))
+        return [abs(f.derivative(s, y)) < least for s, y in seen[unit]]
 
-    saturated = [u.name for u in hidden if fmean(flat(u, s, y) for s, y in seen[u]) > 0.9]
+    saturated = [unit.name for unit in hidden if fmean(flat(unit)) > 0.9]
     saturated = saturated if 2 * len(saturated) >= len(hidden) else []
     for unit, wanted in targets.items():
-        rows = zip(seen[unit], wanted, strict=True)
-        if fmean(flat(unit, s, y) and abs(d - y) > 0.5 for (s, y), d in rows) > 0.2:
+        rows = zip(flat(unit), seen[unit], wanted, strict=True)
+        if fmean(is_flat and abs(d - y) > 0.5 for is_flat, (_, y), d in rows) > 0.2:
             saturated.append(unit.name)
     if saturated:
         yield (

@@ -28,7 +28,7 @@ from neurosim.model.arithmetic import Owner
 from neurosim.model.network import UnitGraph
 from neurosim.model.recording import Pass, RecordingScheduler
 from neurosim.model.settings import Settings
-from neurosim.model.structure import connections_of, parameters_of
+from neurosim.model.structure import connections_of, parameters_of, uncollected
 from neurosim.model.unit import Connection, Parameter, Unit
 from neurosim.reports.formats.equation_printers import ATOM, NEGATIVE, POWER, PRODUCT, Printer
 from neurosim.training.story import Entry, Limit
@@ -200,6 +200,7 @@ class _Formulas(Printer):
         return _SPELT.get(name, name.upper() + "({0})").format(",".join(arguments))
 
 
+@uncollected()
 def workbook(entries: list[Entry], notation: Notation, about: list[str]) -> bytes:
     """`about` is the title and then some lines of text."""
     recorder = _Recorder(notation.network, entries[0].update.settings)

@@ -17,7 +17,7 @@ from neurosim.explain.replay import reenact
 from neurosim.explain.values import State
 from neurosim.model.network import UnitGraph
 from neurosim.model.recording import Pass
-from neurosim.model.structure import Address, connections_of
+from neurosim.model.structure import Address, connections_of, uncollected
 from neurosim.model.unit import Parameter, Unit
 from neurosim.reports.conventions import conventions
 from neurosim.reports.formats import html_writer
@@ -70,6 +70,7 @@ class Page:
         self.frames = [self._frame("The starting weights", None, 0)]
         self.training: Json | None = None
 
+    @uncollected()
     def record_updates(self, entries: list[Entry]) -> None:
         """Of a long batch, only the first rows and the last are shown."""
         self._unshown = {row.serial for entry in entries for row in entry.update.passes[2:-1]}

@@ -11,6 +11,7 @@ from neurosim.data.rows import Rows
 from neurosim.errors import NeurosimWarning, counted, listed
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.values import State
+from neurosim.model.structure import uncollected
 from neurosim.reports.blocks import Block, Table, Text, grouped
 from neurosim.reports.contents import Cell
 from neurosim.reports.numbers import number
@@ -23,6 +24,7 @@ MOST_CONFUSED = 30
 Columns = dict[str, Sequence[Cell]]
 
 
+@uncollected()
 def by_column(title: str, columns: Mapping[str, Sequence[Cell]], keys: int = 1) -> Table:
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Table(title, list(columns), rows, keys=keys)
