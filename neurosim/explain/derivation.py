@@ -16,7 +16,6 @@ from neurosim.explain.expression import (
 from neurosim.explain.notation import Notation
 from neurosim.explain.quantity import Quantity
 from neurosim.explain.tracing import GATHERED, Traced
-from neurosim.model.structure import connections_into
 from neurosim.model.unit import Connection, Parameter, Unit
 
 MOST_TERMS = 6
@@ -62,8 +61,9 @@ class Deriver:
     def named(self, node: Traced) -> tuple[Named, bool]:
         """Its name, and whether that name stands for minus the number."""
         is_signal = node.name == "share" and isinstance(node.owner, Unit)
-        flipped = is_signal or self.notation.sign(node.quantity) < 0
-        return Named(node.quantity, -node if flipped else float(node), node, node.row), flipped
+        quantity = node.quantity
+        flipped = is_signal or self.notation.sign(quantity) < 0
+        return Named(quantity, -node if flipped else float(node), node, node.row), flipped
 
     def _operand(self, node: Traced) -> Expression:
         assert self._subject is not None
@@ -80,13 +80,15 @@ class Deriver:
                 return Either(Operation("f′", (state,)), inside)
             return inside
         name, flipped = self.named(node)
-        if isinstance(unit := self._subject.owner, Unit) and node.name in ("W", "b"):
+        unit, parameter = self._subject.owner, node.owner
+        if isinstance(unit, Unit) and isinstance(parameter, Parameter) and node.name in ("W", "b"):
             is_forward = self._subject.phase == "forward"
-            for use in connections_into(unit) if is_forward else unit.outgoing:
-                if use.parameter is node.owner:
+            for use in parameter.uses:
+                if unit is (use.unit if is_forward else use.source):
                     if not is_forward and any(c.unit.gate for c in unit.outgoing):
                         return Either(_by_input(use), name)
-                    name = replace(name, general=Quantity.at(use))
+                    if parameter.is_tied:
+                        name = replace(name, general=Quantity.at(use))
                     break
         return negated(name) if flipped else name
 

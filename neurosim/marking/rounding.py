@@ -120,7 +120,8 @@ def follow(
         value = calculation.value(answer.key)
         yield answer, abs(value - answer.value) <= answer.half, value, value
     lows, highs, middles = list(calculation.exact), list(calculation.exact), list(calculation.exact)
-    for place in range(max(at, default=-1) + 1):
+    last = max(at, default=-1)
+    for place in calculation.ancestors(last) if len(at) == 1 else range(last + 1):
         low, high = _range(calculation, place, lows, highs, middles)
         if slipped and place in slipped:
             low = high = slipped[place]
