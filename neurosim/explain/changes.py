@@ -36,6 +36,8 @@ def _settable(name: str, notation: Notation) -> Quantity:
         if "[" in name:
             raise
         raise unknown("learning key or label", name, [*LEARNING_KEYS, *notation.labels]) from None
+    if quantity.symbol in ("x", "d") and not quantity.form:
+        raise InputError(f"{name} comes from the row. Change it under `data`, or in `forward`.")
     if quantity.symbol not in PARAMETERS or quantity.form:
         raise InputError(f"{name} is computed. Only weights, biases and learning keys can be set.")
     return quantity

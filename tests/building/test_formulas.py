@@ -197,6 +197,11 @@ def test_a_model_with_an_activation_that_is_not_registered_says_so(tmp_path):
         neurosim.load(path)
 
 
+def test_setting_an_input_points_to_the_row():
+    with pytest.raises(neurosim.InputError, match="x comes from the row"):
+        neurosim.load(LAYERS).set({"x": 3})
+
+
 def test_a_refused_formula_leaves_no_trace():
     net = neurosim.Network()
     net.add_input("x")
