@@ -32,6 +32,8 @@ class Printer:
 
     def bound(self, expression: Expression) -> tuple[str, int]:
         match expression:
+            case Named() | Constant() | Rest():
+                return self.leaf(expression)
             case Operation("neg", (inner,)):
                 return self.signs["neg"] + self.within(inner, PRODUCT), NEGATIVE
             case Operation("+", (left, right)):
@@ -59,7 +61,6 @@ class Printer:
                 return self.summation(expression)
             case Either():
                 return self.either(expression)
-        return self.leaf(expression)
 
     def term(self, expression: Expression) -> str:
         text, holds = self.bound(expression)
