@@ -40,11 +40,12 @@ def updated_weights(_: RecordingScheduler) -> Iterator[Way]:
     first, with the weights of the forward pass, and only then move any of them."""
 
     def updated(s: Any, W: Any) -> Any:
-        rate, w = s.settings.rate, getattr(W, "owner", None)
+        rate, w = s.setting("eta", s.settings.rate), getattr(W, "owner", None)
         if not isinstance(w, Parameter) or w.gradient is None or w in s.learners.resting:
             return W
         if s.settings.momentum and w.change is not None and s.phase == "backward":
-            change = s.aside(descent_with_momentum, rate, w.gradient, s.settings.momentum, w.change)
+            momentum = s.setting("momentum", s.settings.momentum)
+            change = s.aside(descent_with_momentum, rate, w.gradient, momentum, w.change)
             return s.aside(eq.moved, W, change)
         return s.aside(eq.moved, W, s.aside(eq.descent, rate, w.gradient))
 

@@ -295,3 +295,7 @@ def test_a_mistyped_answer_column_is_not_taken_for_a_name(tmp_path):
     (tmp_path / "class.csv").write_text("Name,y[h1],w5 new\nA,0.5933,9\n")
     with pytest.raises(neurosim.InputError, match="in the header"):
         neurosim.load("mazur").check(tmp_path / "class.csv")
+
+
+def test_the_working_of_a_mistake_calls_the_rate_by_its_symbol(command):
+    assert "(W[h2,o1] − η·dE/dW[h2,o1])·δ[o1]" in command("run", "why-mine-differ").stdout
